@@ -1,0 +1,1 @@
+//! JNI exports: value conversions and one error policy over `cellguard-core`.
