@@ -1,0 +1,67 @@
+package dev.cellguard.testing;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.LocalHBaseCluster;
+import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
+
+/** The process behind {@link EmbeddedHBase}: ZooKeeper, a master and one region server. */
+final class StandaloneServer {
+  /** Starts the line of standard output that announces ZooKeeper's port. */
+  static final String READY = "ready on port ";
+
+  private StandaloneServer() {}
+
+  /** Takes the data directory, then settings as {@code key=value}. */
+  public static void main(String[] arguments) {
+    File directory = new File(arguments[0]);
+    new Thread(() -> dieWithParent(directory), "parent-watch").start();
+    try {
+      Configuration conf = standalone(directory);
+      for (int i = 1; i < arguments.length; i++) {
+        String[] setting = arguments[i].split("=", 2);
+        conf.set(setting[0], setting[1]);
+      }
+      System.out.println(READY + start(conf, directory));
+    } catch (Throwable e) {
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private static Configuration standalone(File directory) {
+    Configuration conf = ServerSettings.forServer();
+    conf.set("hbase.tmp.dir", directory.getPath());
+    conf.set("hadoop.tmp.dir", new File(directory, "hadoop").getPath());
+    conf.set("fs.file.impl", QuickLocalFileSystem.class.getName());
+    conf.setBoolean("hbase.unsafe.stream.capability.enforce", false);
+    // The default of 30 seconds is too short for a busy machine.
+    conf.setInt("hbase.master.start.timeout.localHBaseCluster", 180_000);
+    conf.setInt("hbase.master.wait.on.regionservers.mintostart", 1);
+    conf.setInt("hbase.master.wait.on.regionservers.maxtostart", 1);
+    return conf;
+  }
+
+  private static int start(Configuration conf, File directory)
+      throws IOException, InterruptedException {
+    int port = new MiniZooKeeperCluster(conf).startup(new File(directory, "zookeeper"));
+    conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, port);
+    new LocalHBaseCluster(conf, 1, 1).startup();
+    return port;
+  }
+
+  /** Standard input ends when the parent closes it or dies, however abruptly. */
+  private static void dieWithParent(File directory) {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException e) {
+      e.printStackTrace();
+    }
+    FileUtil.fullyDelete(directory);
+    Runtime.getRuntime().halt(0);
+  }
+}
