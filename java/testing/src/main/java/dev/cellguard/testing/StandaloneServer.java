@@ -59,7 +59,7 @@ final class StandaloneServer {
     try {
       System.in.transferTo(OutputStream.nullOutputStream());
     } catch (IOException e) {
-      e.printStackTrace();
+      System.err.println("Lost the parent process: " + e);
     }
     FileUtil.fullyDelete(directory);
     Runtime.getRuntime().halt(0);
