@@ -37,7 +37,7 @@ find_cargo() {
   have cc || fail "install a C compiler (build-essential, or the Xcode command line tools)"
   have cargo || PATH="${CARGO_HOME:-$HOME/.cargo}/bin:$PATH"
   have cargo && return
-  conda_install rust rust || fail "install Rust 1.85 or later, for example from https://rustup.rs"
+  conda_install rust rust || fail "install Rust 1.89 or later, for example from https://rustup.rs"
   PATH="$tools/rust/bin:$PATH"
 }
 

@@ -7,7 +7,9 @@ pub mod block;
 pub mod chunk;
 pub mod envelope;
 mod error;
+pub mod retry;
 pub mod size;
+pub mod spool;
 pub mod value;
 
 pub use error::{Damage, Error, Refusal};

@@ -8,4 +8,6 @@ mod blocks;
 mod envelopes;
 mod error;
 mod library;
+mod retries;
 mod sizes;
+mod spools;
