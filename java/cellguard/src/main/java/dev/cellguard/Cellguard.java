@@ -1,0 +1,98 @@
+package dev.cellguard;
+
+import dev.cellguard.internal.client.AsyncGuardedConnection;
+import dev.cellguard.internal.client.Guarded;
+import dev.cellguard.internal.client.GuardedTable;
+import dev.cellguard.internal.client.SyncConnection;
+import dev.cellguard.internal.client.WrappedMutator;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.NativeLibrary;
+import dev.cellguard.internal.table.Guard;
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.AuthUtil;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.security.User;
+import org.apache.hadoop.hbase.security.UserProvider;
+
+/**
+ * Gives HBase connections on which a value above the cell limit is stored and read like any other.
+ *
+ * <pre>{@code
+ * try (Connection connection = Cellguard.connect(conf);
+ *     Table table = connection.getTable(name)) {
+ *   table.put(new Put(row).addColumn(family, qualifier, twelveMegabytes));
+ * }
+ * }</pre>
+ *
+ * <p>Settings come from the HBase configuration, and a bad one throws a {@link
+ * dev.cellguard.errors.RefusedException} that names it. Closing a wrapper closes what it wraps.
+ * Wrapping what is guarded already returns it unchanged.
+ */
+public final class Cellguard {
+  private Cellguard() {}
+
+  /** Opens a guarded connection, whether or not the configuration names the hook. */
+  public static Connection connect(Configuration conf) throws IOException {
+    return new GuardedConnection(conf, null, AuthUtil.loginClient(conf));
+  }
+
+  /** Guards an existing connection. */
+  public static Connection wrap(Connection connection) throws IOException {
+    Configuration conf = connection.getConfiguration();
+    return connection instanceof Guarded
+        ? connection
+        : new SyncConnection(connection, conf, currentUser(conf));
+  }
+
+  /** Guards an existing asynchronous connection. */
+  public static AsyncConnection wrap(AsyncConnection connection) throws IOException {
+    Configuration conf = connection.getConfiguration();
+    return connection instanceof Guarded
+        ? connection
+        : new AsyncGuardedConnection(connection, conf, currentUser(conf));
+  }
+
+  /**
+   * Guards an existing table. Prefer wrapping the connection: a table on its own shares nothing
+   * that it learns, and opens a connection of its own when it has chunks to clean up.
+   */
+  public static Table wrap(Table table) throws IOException {
+    return table instanceof Guarded
+        ? table
+        : GuardedTable.of(standalone(table.getConfiguration()), table, true);
+  }
+
+  /**
+   * Guards an existing mutator. Prefer wrapping the connection: this one must flush before and
+   * after each large value, and its listener sees that value's Put in stored form.
+   */
+  public static BufferedMutator wrap(BufferedMutator mutator) throws IOException {
+    return mutator instanceof Guarded
+        ? mutator
+        : WrappedMutator.of(standalone(mutator.getConfiguration()), mutator, true);
+  }
+
+  /**
+   * Describes how a value is stored. This checks an envelope's header but reads none of its blocks.
+   *
+   * @param cell a cell as a client without Cellguard reads it
+   * @throws dev.cellguard.errors.CorruptValueException if the header is damaged
+   */
+  public static StoredForm inspect(Cell cell) throws IOException {
+    NativeLibrary.load();
+    return new StoredForm(cell, Envelope.parse(cell));
+  }
+
+  private static Guard standalone(Configuration conf) throws IOException {
+    return new Guard(conf, currentUser(conf), null);
+  }
+
+  private static User currentUser(Configuration conf) throws IOException {
+    return UserProvider.instantiate(conf).getCurrent();
+  }
+}

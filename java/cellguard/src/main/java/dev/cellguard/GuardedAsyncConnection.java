@@ -1,0 +1,31 @@
+package dev.cellguard;
+
+import dev.cellguard.internal.client.AsyncGuardedConnection;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.security.User;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The class to name in {@code hbase.client.async.connection.impl}. {@link ConnectionFactory} then
+ * returns guarded asynchronous connections, with no change to the program.
+ */
+public final class GuardedAsyncConnection extends AsyncGuardedConnection {
+  /** The constructor that HBase 2.4 and 2.5 look for. The registry's type is not public there. */
+  GuardedAsyncConnection(Configuration conf, Object registry, String clusterId, User user)
+      throws IOException {
+    super(open(conf, registry, clusterId, user), conf, user);
+  }
+
+  /** The constructor that HBase 2.6 looks for. */
+  GuardedAsyncConnection(
+      Configuration conf,
+      Object registry,
+      String clusterId,
+      User user,
+      @Nullable Map<String, byte[]> attributes)
+      throws IOException {
+    super(open(conf, registry, clusterId, user, attributes), conf, user);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.cellguard.internal.backend;
+
+import dev.cellguard.internal.support.Futures;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+
+/** A backend whose futures complete on the stock client's event loops. */
+public final class AsyncBackend implements Backend {
+  private final AsyncTable<?> stock;
+
+  /** Wraps a stock table. */
+  public AsyncBackend(AsyncTable<?> stock) {
+    this.stock = stock;
+  }
+
+  @Override
+  public TableName table() {
+    return stock.getName();
+  }
+
+  @Override
+  public CompletableFuture<Object> send(Request request) {
+    return neverNull(call(request.row()));
+  }
+
+  @Override
+  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+    List<Row> rows = new ArrayList<>(requests.size());
+    requests.forEach(request -> rows.add(request.row()));
+    List<CompletableFuture<Object>> replies = new ArrayList<>(rows.size());
+    stock.batch(rows).forEach(reply -> replies.add(neverNull(reply)));
+    return replies;
+  }
+
+  @Override
+  public ResultScanner scan(Scan scan) {
+    return stock.getScanner(scan);
+  }
+
+  @Override
+  public TableDescriptor descriptor() throws IOException {
+    return Futures.await(stock.getDescriptor());
+  }
+
+  @Override
+  public RegionInfo regionOf(byte[] row) throws IOException {
+    return Futures.await(stock.getRegionLocator().getRegionLocation(row)).getRegion();
+  }
+
+  @Override
+  public boolean mayReplay() {
+    return true;
+  }
+
+  private CompletableFuture<?> call(Row row) {
+    if (row instanceof Get) {
+      return stock.get((Get) row);
+    } else if (row instanceof Put) {
+      return stock.put((Put) row);
+    } else if (row instanceof Delete) {
+      return stock.delete((Delete) row);
+    } else if (row instanceof Append) {
+      return stock.append((Append) row);
+    } else if (row instanceof Increment) {
+      return stock.increment((Increment) row);
+    } else if (row instanceof RowMutations) {
+      return stock.mutateRow((RowMutations) row);
+    }
+    return stock.checkAndMutate((CheckAndMutate) row);
+  }
+
+  private static CompletableFuture<Object> neverNull(CompletableFuture<?> reply) {
+    return reply.thenApply(value -> value == null ? Result.EMPTY_RESULT : value);
+  }
+}

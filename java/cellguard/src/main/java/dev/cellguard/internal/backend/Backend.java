@@ -1,0 +1,53 @@
+package dev.cellguard.internal.backend;
+
+import dev.cellguard.internal.support.Futures;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+
+/**
+ * A stock table. A reply is a {@code CheckAndMutateResult} for a conditional write and a {@code
+ * Result} for everything else. Over the blocking client, futures are complete when returned.
+ */
+public interface Backend {
+  /** The table's name. */
+  TableName table();
+
+  /** Sends one action through the stock call that is made for it. */
+  CompletableFuture<Object> send(Request request);
+
+  /** Sends actions as one batch, and returns their outcomes in the same order. */
+  List<CompletableFuture<Object>> sendAll(List<Request> requests);
+
+  /** Opens a scanner, whose calls block. */
+  ResultScanner scan(Scan scan) throws IOException;
+
+  /** Asks the master for the table's schema. Blocks. */
+  TableDescriptor descriptor() throws IOException;
+
+  /** The region that holds a row, from the client's cache if it is there. May block. */
+  RegionInfo regionOf(byte[] row) throws IOException;
+
+  /** Whether stock retries can apply one request twice. */
+  boolean mayReplay();
+
+  /** Reads a row, and waits for it. */
+  default Result get(Get get) throws IOException {
+    return (Result) Futures.await(send(Request.of(get)));
+  }
+
+  /** Runs a scan of one row, for what a Get cannot ask, and waits for it. */
+  default Result scanRow(Scan scan) throws IOException {
+    try (ResultScanner scanner = scan(scan.setOneRowLimit())) {
+      Result row = scanner.next();
+      return row == null ? Result.EMPTY_RESULT : row;
+    }
+  }
+}

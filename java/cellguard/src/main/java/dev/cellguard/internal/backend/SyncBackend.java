@@ -1,0 +1,129 @@
+package dev.cellguard.internal.backend;
+
+import dev.cellguard.internal.support.Futures;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/** A backend that makes each call on the calling thread. */
+public final class SyncBackend implements Backend {
+  private final Table stock;
+
+  /** Wraps a stock table, which stays its owner's to close. */
+  public SyncBackend(Table stock) {
+    this.stock = stock;
+  }
+
+  @Override
+  public TableName table() {
+    return stock.getName();
+  }
+
+  @Override
+  public CompletableFuture<Object> send(Request request) {
+    try {
+      Object reply = call(request.row());
+      return CompletableFuture.completedFuture(reply == null ? Result.EMPTY_RESULT : reply);
+    } catch (IOException e) {
+      return Futures.failed(e);
+    }
+  }
+
+  @Override
+  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+    List<Row> rows = new ArrayList<>(requests.size());
+    requests.forEach(request -> rows.add(request.row()));
+    Object[] outcomes = new Object[rows.size()];
+    IOException failure = null;
+    try {
+      stock.batch(rows, outcomes);
+    } catch (RetriesExhaustedWithDetailsException e) {
+      failure = e;
+      noteServers(requests, e);
+    } catch (IOException e) {
+      failure = e;
+    } catch (InterruptedException e) {
+      failure = Futures.interrupted(e);
+    }
+    List<CompletableFuture<Object>> replies = new ArrayList<>(outcomes.length);
+    for (Object outcome : outcomes) {
+      Object known = outcome != null ? outcome : failure != null ? failure : Result.EMPTY_RESULT;
+      replies.add(
+          known instanceof Throwable
+              ? Futures.failed((Throwable) known)
+              : CompletableFuture.completedFuture(known));
+    }
+    return replies;
+  }
+
+  @Override
+  public ResultScanner scan(Scan scan) throws IOException {
+    return stock.getScanner(scan);
+  }
+
+  @Override
+  public TableDescriptor descriptor() throws IOException {
+    return stock.getDescriptor();
+  }
+
+  @Override
+  public RegionInfo regionOf(byte[] row) throws IOException {
+    return stock.getRegionLocator().getRegionLocation(row).getRegion();
+  }
+
+  @Override
+  public boolean mayReplay() {
+    return true;
+  }
+
+  private @Nullable Object call(Row row) throws IOException {
+    if (row instanceof Get) {
+      return stock.get((Get) row);
+    } else if (row instanceof Put) {
+      stock.put((Put) row);
+      return null;
+    } else if (row instanceof Delete) {
+      stock.delete((Delete) row);
+      return null;
+    } else if (row instanceof Append) {
+      return stock.append((Append) row);
+    } else if (row instanceof Increment) {
+      return stock.increment((Increment) row);
+    } else if (row instanceof RowMutations) {
+      return stock.mutateRow((RowMutations) row);
+    }
+    return stock.checkAndMutate((CheckAndMutate) row);
+  }
+
+  private static void noteServers(List<Request> requests, RetriesExhaustedWithDetailsException e) {
+    IdentityHashMap<Row, String> servers = new IdentityHashMap<>();
+    for (int i = 0; i < e.getNumExceptions(); i++) {
+      servers.put(e.getRow(i), e.getHostnamePort(i));
+    }
+    for (Request request : requests) {
+      String server = servers.get(request.row());
+      if (server != null) {
+        request.failedAt(server);
+      }
+    }
+  }
+}

@@ -1,0 +1,218 @@
+package dev.cellguard.internal.client;
+
+import dev.cellguard.internal.backend.AsyncBackend;
+import dev.cellguard.internal.read.ScanRelay;
+import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.table.Call;
+import dev.cellguard.internal.table.Guard;
+import dev.cellguard.internal.table.TableOperations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.ScanResultConsumerBase;
+import org.apache.hadoop.hbase.filter.Filter;
+import org.jspecify.annotations.Nullable;
+
+/** The asynchronous table, but for where its callbacks run. */
+abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends StockAsyncTable<C> {
+  private final Guard guard;
+  private final AsyncTable<AdvancedScanResultConsumer> raw;
+  private final TableOperations operations;
+  private final long clientLimitBytes;
+
+  /** All I/O goes through {@code raw}, so that it never waits for a thread of the caller's pool. */
+  GuardedAsyncTable(Guard guard, AsyncTable<AdvancedScanResultConsumer> raw, AsyncTable<C> stock) {
+    super(stock);
+    this.guard = guard;
+    this.raw = raw;
+    this.operations = guard.nonBlocking(new AsyncBackend(raw));
+    this.clientLimitBytes = guard.settings().clientCellLimitBytes;
+  }
+
+  /** Runs the code that completes a caller's future. */
+  abstract void callBack(Runnable completion);
+
+  @Override
+  public Configuration getConfiguration() {
+    return guard.configuration();
+  }
+
+  @Override
+  public CompletableFuture<Result> get(Get get) {
+    return submit(get, Result.class::cast);
+  }
+
+  @Override
+  public List<CompletableFuture<Result>> get(List<Get> gets) {
+    return submitAll(gets, Result.class::cast);
+  }
+
+  @Override
+  public CompletableFuture<Void> put(Put put) {
+    return submit(put, outcome -> null);
+  }
+
+  @Override
+  public List<CompletableFuture<Void>> put(List<Put> puts) {
+    return submitAll(puts, outcome -> null);
+  }
+
+  @Override
+  public CompletableFuture<Void> delete(Delete delete) {
+    return submit(delete, outcome -> null);
+  }
+
+  @Override
+  public List<CompletableFuture<Void>> delete(List<Delete> deletes) {
+    return submitAll(deletes, outcome -> null);
+  }
+
+  @Override
+  public CompletableFuture<Result> append(Append append) {
+    return submit(append, Result.class::cast);
+  }
+
+  @Override
+  public CompletableFuture<Result> increment(Increment increment) {
+    return submit(increment, Result.class::cast);
+  }
+
+  @Override
+  public CompletableFuture<Result> mutateRow(RowMutations mutations) {
+    return submit(mutations, Result.class::cast);
+  }
+
+  @Override
+  public CompletableFuture<CheckAndMutateResult> checkAndMutate(CheckAndMutate conditional) {
+    return submit(conditional, CheckAndMutateResult.class::cast);
+  }
+
+  @Override
+  public List<CompletableFuture<CheckAndMutateResult>> checkAndMutate(
+      List<CheckAndMutate> conditionals) {
+    return submitAll(conditionals, CheckAndMutateResult.class::cast);
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Existing programs call it.
+  public CheckAndMutateBuilder checkAndMutate(byte[] row, byte[] family) {
+    return new AsyncConditionBuilder(this, ConditionDraft.onColumn(row, family));
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Existing programs call it.
+  public CheckAndMutateWithFilterBuilder checkAndMutate(byte[] row, Filter filter) {
+    return new AsyncConditionBuilder(this, ConditionDraft.onFilter(row, filter));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // The stock client casts in the same way.
+  public <T> List<CompletableFuture<T>> batch(List<? extends Row> actions) {
+    return submitAll(actions, outcome -> (T) outcome);
+  }
+
+  @Override
+  public ResultScanner getScanner(Scan scan) {
+    try {
+      return operations.scan(scan);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public CompletableFuture<List<Result>> scanAll(Scan scan) {
+    CompletableFuture<List<Result>> future = new CompletableFuture<>();
+    List<Result> all = new ArrayList<>();
+    relay(
+        scan,
+        new AdvancedScanResultConsumer() {
+          @Override
+          public void onNext(Result[] results, ScanController controller) {
+            Collections.addAll(all, results);
+          }
+
+          @Override
+          public void onError(Throwable error) {
+            callBack(() -> future.completeExceptionally(error));
+          }
+
+          @Override
+          public void onComplete() {
+            callBack(() -> future.complete(all));
+          }
+        });
+    return future;
+  }
+
+  void relay(Scan scan, AdvancedScanResultConsumer consumer) {
+    try {
+      ScanRelay.start(operations.resolver(scan), consumer, raw::scan, guard.workers().blocking());
+    } catch (IOException e) {
+      consumer.onError(e);
+    }
+  }
+
+  private <T> CompletableFuture<T> submit(Row action, Function<Object, @Nullable T> convert) {
+    checkLikeStock(action);
+    return toCaller(operations.submit(action, clientLimitBytes), convert);
+  }
+
+  private <T> List<CompletableFuture<T>> submitAll(
+      List<? extends Row> actions, Function<Object, @Nullable T> convert) {
+    actions.forEach(this::checkLikeStock);
+    List<CompletableFuture<T>> futures = new ArrayList<>(actions.size());
+    for (Call call : operations.submitAll(actions, clientLimitBytes)) {
+      futures.add(toCaller(call, convert));
+    }
+    return futures;
+  }
+
+  private void checkLikeStock(Row action) {
+    for (Mutation mutation : Actions.mutationsOf(action)) {
+      if (mutation instanceof Put) {
+        operations.checkLikeStock((Put) mutation, clientLimitBytes);
+      }
+    }
+  }
+
+  /**
+   * A derived future would show its callbacks a CompletionException, where stock shows the cause.
+   */
+  private <T> CompletableFuture<T> toCaller(Call call, Function<Object, @Nullable T> convert) {
+    CompletableFuture<T> future = new CompletableFuture<>();
+    Futures.onDone(
+        call,
+        (outcome, failure) ->
+            callBack(
+                () -> {
+                  if (failure == null) {
+                    future.complete(convert.apply(outcome));
+                  } else {
+                    future.completeExceptionally(failure);
+                  }
+                }));
+    return future;
+  }
+}

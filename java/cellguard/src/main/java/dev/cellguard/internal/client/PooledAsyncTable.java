@@ -1,0 +1,56 @@
+package dev.cellguard.internal.client;
+
+import dev.cellguard.internal.table.Guard;
+import java.io.IOException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.ScanResultConsumer;
+
+/** An asynchronous table whose callbacks run in the caller's pool. */
+final class PooledAsyncTable extends GuardedAsyncTable<ScanResultConsumer> {
+  private final Executor pool;
+
+  PooledAsyncTable(
+      Guard guard,
+      AsyncTable<AdvancedScanResultConsumer> raw,
+      AsyncTable<ScanResultConsumer> stock,
+      Executor pool) {
+    super(guard, raw, stock);
+    this.pool = pool;
+  }
+
+  @Override
+  void callBack(Runnable completion) {
+    try {
+      pool.execute(completion);
+    } catch (RejectedExecutionException e) {
+      // Completing on this thread is better than leaving the caller waiting for ever.
+      completion.run();
+    }
+  }
+
+  @Override
+  public void scan(Scan scan, ScanResultConsumer consumer) {
+    pool.execute(() -> feed(scan, consumer));
+  }
+
+  private void feed(Scan scan, ScanResultConsumer consumer) {
+    try (ResultScanner scanner = getScanner(scan)) {
+      if (scan.isScanMetricsEnabled()) {
+        consumer.onScanMetricsCreated(scanner.getScanMetrics());
+      }
+      Result result = scanner.next();
+      while (result != null && consumer.onNext(result)) {
+        result = scanner.next();
+      }
+      consumer.onComplete();
+    } catch (IOException e) {
+      consumer.onError(e);
+    }
+  }
+}

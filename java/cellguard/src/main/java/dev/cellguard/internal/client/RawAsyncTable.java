@@ -1,0 +1,23 @@
+package dev.cellguard.internal.client;
+
+import dev.cellguard.internal.table.Guard;
+import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Scan;
+
+/** An asynchronous table whose callbacks run on the thread that has the answer. */
+final class RawAsyncTable extends GuardedAsyncTable<AdvancedScanResultConsumer> {
+  RawAsyncTable(Guard guard, AsyncTable<AdvancedScanResultConsumer> stock) {
+    super(guard, stock, stock);
+  }
+
+  @Override
+  void callBack(Runnable completion) {
+    completion.run();
+  }
+
+  @Override
+  public void scan(Scan scan, AdvancedScanResultConsumer consumer) {
+    relay(scan, consumer);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.cellguard.internal.codec;
+
+import java.security.SecureRandom;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Names one attempt to write one value, and so the chunks that belong to it. */
+public final class WriteId {
+  private static final int RANDOM_BYTES = 10;
+  private static final int HOLD_INDEX = -1;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  final long high;
+  final long low;
+
+  WriteId(long high, long low) {
+    this.high = high;
+    this.low = low;
+  }
+
+  /** Makes an id that has never been used. */
+  public static WriteId fresh() {
+    byte[] random = new byte[RANDOM_BYTES];
+    RANDOM.nextBytes(random);
+    long[] halves = Format.newId(System.currentTimeMillis(), random);
+    return new WriteId(halves[0], halves[1]);
+  }
+
+  /** The write that a chunk belongs to, or null if the cell is not named like a chunk. */
+  public static @Nullable WriteId ofChunk(Cell cell) {
+    long[] fields = Format.parseChunkQualifier(CellUtil.cloneQualifier(cell));
+    return fields == null ? null : new WriteId(fields[0], fields[1]);
+  }
+
+  /** When the id was made, by its writer's clock. */
+  public long createdMs() {
+    return Format.idCreatedMs(high, low);
+  }
+
+  /** The qualifier of the chunk that holds one block. */
+  public byte[] chunkQualifier(int index) {
+    return Format.chunkQualifier(high, low, index);
+  }
+
+  /** The qualifier of the empty cell that marks a write which may arrive a second time. */
+  public byte[] holdQualifier() {
+    return chunkQualifier(HOLD_INDEX);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof WriteId
+        && high == ((WriteId) other).high
+        && low == ((WriteId) other).low;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(high ^ low);
+  }
+
+  @Override
+  public String toString() {
+    return String.format("%016x%016x", high, low);
+  }
+}

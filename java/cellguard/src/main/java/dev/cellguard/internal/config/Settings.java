@@ -1,0 +1,147 @@
+package dev.cellguard.internal.config;
+
+import dev.cellguard.errors.RefusedException;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** Cellguard's settings and the HBase settings that bear on them. See docs/settings.md. */
+public final class Settings {
+  /** The key that makes {@code ConnectionFactory} return a guarded connection. */
+  public static final String SYNC_HOOK = "hbase.client.connection.impl";
+
+  /** The same for the asynchronous client. */
+  public static final String ASYNC_HOOK = "hbase.client.async.connection.impl";
+
+  /** HBase's default cell limit, on clients and servers alike. */
+  public static final int DEFAULT_CELL_LIMIT_BYTES = 10 << 20;
+
+  /** Largest cell written, or 0 to follow HBase's limits alone. */
+  public final long thresholdBytes;
+
+  /** Largest value written, and the most that one row of a read may decode. */
+  public final long valueMaxBytes;
+
+  /** The share of the cell limit at which a plain cell is warned about. */
+  public final double warnRatio;
+
+  /** Whether blocks are compressed where that pays. */
+  public final boolean compress;
+
+  /** The wanted true length of a block. */
+  public final long chunkBytes;
+
+  /** Most stored bytes of one value in its row. */
+  public final long inRowMaxBytes;
+
+  /** Custom filter classes that their user vouches never read a value. */
+  public final Set<String> blindFilters;
+
+  /** The stock client's cell limit. Zero or less is off. */
+  public final int clientCellLimitBytes;
+
+  /** The cell limit that the configuration gives servers. They may have another. */
+  public final long statedServerCellLimitBytes;
+
+  /** The largest request that a server takes. */
+  public final long requestMaxBytes;
+
+  /** How long the stock client may go on retrying one call. */
+  public final long operationTimeoutMs;
+
+  /** How long a server keeps an idle scanner. */
+  public final long scannerTimeoutMs;
+
+  private final Predicate<TableName> writeTables;
+
+  /** Reads the settings, refusing a bad value or an unknown key by name. */
+  public Settings(Configuration conf) throws RefusedException {
+    SettingsReader reader = new SettingsReader(conf);
+    thresholdBytes = reader.size("cellguard.threshold", 0, "1k", "2g");
+    valueMaxBytes = reader.size("cellguard.value.max", 1L << 30, "1", "1024t");
+    chunkBytes = reader.size("cellguard.chunk.size", 1000 << 10, "1k", "64m");
+    inRowMaxBytes = reader.size("cellguard.inrow.max", 64 << 20, "1k", "2g");
+    warnRatio =
+        reader.parse("cellguard.warn.ratio", 0.8, "above 0 and at most 1", Settings::toRatio);
+    compress = reader.parse("cellguard.compression", true, "zstd or none", Settings::isZstd);
+    writeTables =
+        reader.parse(
+            "cellguard.write.tables",
+            table -> true,
+            "*, none, or a list of tables and of namespaces written as name:*",
+            Settings::toTables);
+    blindFilters =
+        reader.parse(
+            "cellguard.filters.blind",
+            Collections.emptySet(),
+            "a list of class names",
+            text -> new HashSet<>(SettingsReader.words(text)));
+    reader.refuseUnknownKeys();
+
+    clientCellLimitBytes = conf.getInt("hbase.client.keyvalue.maxsize", DEFAULT_CELL_LIMIT_BYTES);
+    statedServerCellLimitBytes =
+        conf.getLong("hbase.server.keyvalue.maxsize", DEFAULT_CELL_LIMIT_BYTES);
+    requestMaxBytes = conf.getInt("hbase.ipc.max.request.size", 256 << 20);
+    operationTimeoutMs =
+        conf.getLong(
+            HConstants.HBASE_CLIENT_OPERATION_TIMEOUT,
+            HConstants.DEFAULT_HBASE_CLIENT_OPERATION_TIMEOUT);
+    scannerTimeoutMs =
+        conf.getLong(
+            HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD,
+            HConstants.DEFAULT_HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD);
+  }
+
+  /** A copy of a configuration that gives stock connections. */
+  public static Configuration withoutHooks(Configuration conf) {
+    Configuration stock = new Configuration(conf);
+    for (String hook : Arrays.asList(SYNC_HOOK, ASYNC_HOOK)) {
+      if (stock.getTrimmed(hook, "").startsWith("dev.cellguard.")) {
+        stock.unset(hook);
+      }
+    }
+    return stock;
+  }
+
+  /** Whether the table may be given envelopes. */
+  public boolean mayWrite(TableName table) {
+    return writeTables.test(table);
+  }
+
+  private static double toRatio(String text) {
+    double ratio = new BigDecimal(text).doubleValue();
+    SettingsReader.require(ratio > 0 && ratio <= 1);
+    return ratio;
+  }
+
+  private static boolean isZstd(String text) {
+    SettingsReader.require(text.equalsIgnoreCase("zstd") || text.equalsIgnoreCase("none"));
+    return text.equalsIgnoreCase("zstd");
+  }
+
+  private static Predicate<TableName> toTables(String text) {
+    Predicate<TableName> tables = table -> false;
+    if (text.equalsIgnoreCase("none")) {
+      return tables;
+    }
+    for (String word : SettingsReader.words(text)) {
+      if (word.equals("*")) {
+        tables = table -> true;
+      } else if (word.endsWith(":*")) {
+        String namespace = word.substring(0, word.length() - 2);
+        TableName.isLegalNamespaceName(Bytes.toBytes(namespace));
+        tables = tables.or(table -> table.getNamespaceAsString().equals(namespace));
+      } else {
+        tables = tables.or(TableName.valueOf(word)::equals);
+      }
+    }
+    return tables;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.cellguard.internal.config;
+
+import dev.cellguard.errors.RefusedException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/** Reads typed values, and remembers which keys were asked for so that others can be refused. */
+final class SettingsReader {
+  private static final String PREFIX = "cellguard.";
+  private static final Pattern SIZE =
+      Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?", Pattern.CASE_INSENSITIVE);
+
+  private final Configuration conf;
+  private final Set<String> known = new TreeSet<>();
+
+  SettingsReader(Configuration conf) {
+    this.conf = conf;
+  }
+
+  /** The key's value, or null if it is unset or blank. */
+  @Nullable String text(String key) {
+    known.add(key);
+    String text = conf.getTrimmed(key);
+    return text == null || text.isEmpty() ? null : text;
+  }
+
+  /** Parses a value. A parser rejects one by throwing any runtime exception. */
+  <T> T parse(String key, T fallback, String expected, Function<String, T> parser)
+      throws RefusedException {
+    String text = text(key);
+    try {
+      return text == null ? fallback : parser.apply(text);
+    } catch (RuntimeException e) {
+      throw new RefusedException(key + " is '" + text + "' but must be " + expected, e);
+    }
+  }
+
+  long size(String key, long fallback, String min, String max) throws RefusedException {
+    return parse(
+        key,
+        fallback,
+        "a size from " + min + " to " + max + ", in bytes or with k, m, g or t",
+        text -> {
+          long bytes = toBytes(text);
+          require(bytes >= toBytes(min) && bytes <= toBytes(max));
+          return bytes;
+        });
+  }
+
+  /** The words of a list that commas or white space separate. */
+  static List<String> words(String text) {
+    List<String> words = new ArrayList<>(Arrays.asList(text.split("[,\\s]+", -1)));
+    words.removeIf(String::isEmpty);
+    require(!words.isEmpty());
+    return words;
+  }
+
+  static void require(boolean acceptable) {
+    if (!acceptable) {
+      throw new IllegalArgumentException("not an accepted value");
+    }
+  }
+
+  /** A mistyped key would otherwise leave its default in force without a word. */
+  void refuseUnknownKeys() throws RefusedException {
+    for (String suffix : conf.getPropsWithPrefix(PREFIX).keySet()) {
+      if (!known.contains(PREFIX + suffix)) {
+        throw new RefusedException(
+            PREFIX + suffix + " is not a setting; the settings are " + String.join(", ", known));
+      }
+    }
+  }
+
+  private static long toBytes(String text) {
+    Matcher size = SIZE.matcher(text);
+    require(size.matches());
+    String unit = size.group(2);
+    // Without a unit, "1.500" is more likely a thousands separator than a fraction of a byte.
+    require(unit != null || !size.group(1).contains("."));
+    int power = unit == null ? 0 : "kmgt".indexOf(unit.toLowerCase(Locale.ROOT)) + 1;
+    return new BigDecimal(size.group(1))
+        .multiply(BigDecimal.valueOf(1024).pow(power))
+        .toBigInteger()
+        .longValueExact();
+  }
+}

@@ -1,0 +1,197 @@
+package dev.cellguard.internal.filter;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.filter.FilterList;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.filter.PageFilter;
+import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
+import org.apache.hadoop.hbase.filter.WhileMatchFilter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one filter is split between the server and the client.
+ *
+ * <p>Most filters go to the server as they are, because they ignore values or an envelope's preview
+ * settles them. The others are <em>replayed</em>: the server runs only a wider filter that cannot
+ * drop anything that the real one would keep or be swayed by, and the client runs the real one over
+ * true values. Versions, pages and limits are then counted on the client, so a cell that only the
+ * wider filter passed uses up none of them.
+ */
+public final class FilterPlan {
+  private static final FilterPlan NO_FILTER = new FilterPlan();
+
+  /** How many rows to fetch at a time when any row may be the last that the filter wants. */
+  private static final int WHILE_MATCH_ROWS = 100;
+
+  private @Nullable Filter serverFilter;
+  private boolean replayed;
+  private boolean needsAllVersions;
+  private boolean returnsLengths;
+  private boolean ignoresChunks = true;
+  private boolean ignoresValues = true;
+  private long rowsAhead = Long.MAX_VALUE;
+  private @Nullable String opaqueClass;
+
+  private FilterPlan() {}
+
+  /** Plans a filter. {@code blindClasses} are custom filters that are known to read no value. */
+  public static FilterPlan of(@Nullable Filter filter, Set<String> blindClasses) {
+    if (filter == null) {
+      return NO_FILTER;
+    }
+    FilterPlan plan = new FilterPlan();
+    List<Filter> keyOnly = new ArrayList<>();
+    for (Filter node : FilterTree.nodes(filter)) {
+      plan.survey(node, blindClasses);
+      if (FilterKind.of(node) == FilterKind.KEY_ONLY) {
+        keyOnly.add(node);
+      }
+    }
+    boolean wantsLengths = keyOnly.stream().anyMatch(new KeyOnlyFilter(true)::equals);
+    plan.returnsLengths =
+        wantsLengths
+            && !plan.replayed
+            && keyOnly.size() == 1
+            && FilterTree.conjuncts(filter).stream().anyMatch(f -> f == keyOnly.get(0));
+    plan.replayed |= wantsLengths && !plan.returnsLengths;
+    if (plan.replayed) {
+      plan.widen(filter);
+    } else {
+      plan.serverFilter = plan.returnsLengths ? sparingEnvelopes(filter) : filter;
+    }
+    return plan;
+  }
+
+  /** What the server runs. It does not hide chunks. */
+  public @Nullable Filter serverFilter() {
+    return serverFilter;
+  }
+
+  /** Whether the client must run the real filter. */
+  public boolean isReplayed() {
+    return replayed;
+  }
+
+  /** Whether a replay may need more versions than the caller asked for. */
+  public boolean needsAllVersions() {
+    return needsAllVersions;
+  }
+
+  /** How many rows a replay should fetch at a time, so that a scan stops soon after its filter. */
+  public long rowsAhead() {
+    return rowsAhead;
+  }
+
+  /** Whether the server sends lengths for values, except that envelopes come whole. */
+  public boolean returnsLengths() {
+    return returnsLengths;
+  }
+
+  /** Whether seeing chunks would leave the filter's verdicts as they are. */
+  public boolean ignoresChunks() {
+    return ignoresChunks;
+  }
+
+  /** Whether every verdict is the same for an envelope as for its value. */
+  public boolean ignoresValues() {
+    return ignoresValues;
+  }
+
+  /** Why no envelope may be judged by this filter, or null if one may. */
+  public @Nullable String objection() {
+    return opaqueClass == null
+        ? null
+        : "the custom filter "
+            + opaqueClass
+            + " would see this large value's envelope and not its bytes; if the class never reads"
+            + " values, list it in cellguard.filters.blind";
+  }
+
+  private void survey(Filter node, Set<String> blindClasses) {
+    if (!FilterTree.isLeaf(node)) {
+      ignoresChunks &= !FilterTree.isWrapper(node);
+      if (node instanceof WhileMatchFilter) {
+        rowsAhead = Math.min(rowsAhead, WHILE_MATCH_ROWS);
+      }
+      return;
+    }
+    FilterKind kind = FilterKind.of(node);
+    ignoresChunks &= kind == FilterKind.ROW_KEY || kind == FilterKind.ROW_VALUE;
+    if (kind == FilterKind.PAGE) {
+      rowsAhead = Math.min(rowsAhead, Math.max(1, ((PageFilter) node).getPageSize()));
+    } else if (kind == FilterKind.CUSTOM && !blindClasses.contains(node.getClass().getName())) {
+      opaqueClass = node.getClass().getName();
+      ignoresValues = false;
+    } else if (ValueTest.unsettled(node) != null) {
+      replayed = true;
+      ignoresValues = false;
+    }
+  }
+
+  /** Keeps on the server those conjuncts whose rejections the others could not notice. */
+  private void widen(Filter filter) {
+    List<Filter> rowKeys = new ArrayList<>();
+    List<Filter> tests = new ArrayList<>();
+    boolean pageSeen = false;
+    boolean testFollowsPage = false;
+    for (Filter conjunct : FilterTree.conjuncts(filter)) {
+      FilterKind kind = FilterKind.of(conjunct);
+      if (kind == FilterKind.ROW_KEY) {
+        rowKeys.add(conjunct);
+      } else if (kind == FilterKind.PAGE) {
+        pageSeen = true;
+      } else if (kind != FilterKind.KEY_ONLY) {
+        tests.add(conjunct);
+        testFollowsPage |= pageSeen;
+      }
+    }
+    boolean judgesCells =
+        tests.stream()
+            .allMatch(
+                test ->
+                    FilterTree.isMadeOf(
+                        test, FilterKind.CELL_VALUE, FilterKind.CELL_KEY, FilterKind.ROW_KEY));
+    // A page that comes first also counts the rows that later members reject.
+    boolean judgesRows =
+        !testFollowsPage
+            && tests.stream().allMatch(test -> FilterTree.isMadeOf(test, FilterKind.ROW_VALUE));
+
+    List<Filter> kept = new ArrayList<>();
+    if (FilterTree.nodes(filter).stream().noneMatch(node -> node instanceof WhileMatchFilter)) {
+      kept.addAll(rowKeys);
+    }
+    if (judgesCells || judgesRows) {
+      tests.forEach(test -> kept.add(FilterTree.mapLeaves(test, FilterPlan::passingEnvelopes)));
+    }
+    serverFilter = kept.isEmpty() ? null : FilterTree.list(FilterList.Operator.MUST_PASS_ALL, kept);
+    needsAllVersions =
+        !judgesRows || FilterTree.nodes(filter).stream().anyMatch(FilterPlan::readsOldVersions);
+  }
+
+  private static boolean readsOldVersions(Filter node) {
+    return node instanceof SingleColumnValueFilter
+        && !((SingleColumnValueFilter) node).getLatestVersionOnly();
+  }
+
+  private static Filter passingEnvelopes(Filter leaf) {
+    ValueTest test = ValueTest.unsettled(leaf);
+    return test == null
+        ? leaf
+        : FilterTree.anyOf(leaf, test.comparing(CompareOperator.EQUAL, StoredFilters.envelope()));
+  }
+
+  /** In an OR list, only the members that passed a cell transform it. The empty list passes all. */
+  private static Filter sparingEnvelopes(Filter filter) {
+    return FilterTree.mapLeaves(
+        filter,
+        leaf ->
+            FilterKind.of(leaf) == FilterKind.KEY_ONLY
+                ? FilterTree.anyOf(
+                    FilterTree.allOf(StoredFilters.notEnvelope(), leaf), FilterTree.allOf())
+                : leaf);
+  }
+}

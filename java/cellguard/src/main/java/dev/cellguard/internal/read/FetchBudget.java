@@ -1,0 +1,28 @@
+package dev.cellguard.internal.read;
+
+import dev.cellguard.internal.support.Futures;
+import java.io.InterruptedIOException;
+import java.util.concurrent.Semaphore;
+
+/** Bounds the bytes of fetched blocks that a connection holds before it has decoded them. */
+public final class FetchBudget {
+  private static final long MAX_BYTES = 128 << 20;
+
+  private final int totalBytes = (int) Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / 8);
+  private final Semaphore free = new Semaphore(totalBytes, true);
+
+  /** Waits for room, and returns the amount to release. An oversized fetch runs alone. */
+  int acquire(long bytes) throws InterruptedIOException {
+    int taken = (int) Math.min(bytes, totalBytes);
+    try {
+      free.acquire(taken);
+    } catch (InterruptedException e) {
+      throw Futures.interrupted(e);
+    }
+    return taken;
+  }
+
+  void release(int taken) {
+    free.release(taken);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.cellguard.internal.read;
+
+import dev.cellguard.internal.backend.Backend;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+import org.jspecify.annotations.Nullable;
+
+/** A blocking scanner that decodes one row at a time, when it is asked for. */
+public final class GuardedScanner implements ResultScanner {
+  private static final String METRICS_ATTRIBUTE = "scan.attributes.metrics.data";
+
+  private final Backend backend;
+  private final Scan scan;
+  private final ScanResolver resolver;
+  private final Queue<Result> ready = new ArrayDeque<>();
+  private ResultScanner stock;
+  private volatile boolean ended;
+  private long renewedNanos = System.nanoTime();
+
+  /** A result that failed to resolve. It is tried again, because skipping it would lose a row. */
+  private @Nullable Result unresolved;
+
+  /** Opens the scan. */
+  public GuardedScanner(TableReader reader, Backend backend, Scan scan) throws IOException {
+    this.backend = backend;
+    this.scan = scan;
+    this.resolver = new ScanResolver(reader, backend, scan);
+    this.stock = backend.scan(resolver.serverScan());
+  }
+
+  @Override
+  public @Nullable Result next() throws IOException {
+    while (ready.isEmpty() && !ended) {
+      Result stored =
+          unresolved != null ? unresolved : resolver.isSatisfied() ? null : stock.next();
+      if (stored == null) {
+        moveOn();
+      } else if (resolver.tryPass(stored)) {
+        return stored;
+      } else {
+        unresolved = stored;
+        ready.addAll(resolver.resolve(stored));
+        unresolved = null;
+        keepLease();
+      }
+    }
+    return ready.poll();
+  }
+
+  @Override
+  public void close() {
+    stock.close();
+    publishMetrics();
+  }
+
+  @Override
+  public boolean renewLease() {
+    return stock.renewLease();
+  }
+
+  @Override
+  public @Nullable ScanMetrics getScanMetrics() {
+    return stock.getScanMetrics();
+  }
+
+  private void moveOn() throws IOException {
+    ready.addAll(resolver.drain());
+    Scan next = resolver.nextScan();
+    close();
+    if (next == null) {
+      ended = true;
+    } else {
+      stock = backend.scan(next);
+    }
+  }
+
+  /** Decoding stretches the time between the stock scanner's calls, which its lease counts. */
+  private void keepLease() {
+    if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - renewedNanos) > resolver.leaseMs() / 3) {
+      stock.renewLease();
+      renewedNanos = System.nanoTime();
+    }
+  }
+
+  /** The stock client leaves metrics on the Scan that it was given, for Scan.getScanMetrics. */
+  private void publishMetrics() {
+    byte[] metrics = resolver.serverScan().getAttribute(METRICS_ATTRIBUTE);
+    if (metrics != null) {
+      scan.setAttribute(METRICS_ATTRIBUTE, metrics);
+    }
+  }
+}

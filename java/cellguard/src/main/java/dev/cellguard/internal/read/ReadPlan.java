@@ -1,0 +1,183 @@
+package dev.cellguard.internal.read;
+
+import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.filter.FilterPlan;
+import dev.cellguard.internal.filter.FilterReplay;
+import dev.cellguard.internal.filter.StoredFilters;
+import java.io.IOException;
+import java.util.Map;
+import java.util.NavigableSet;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Query;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.Filter;
+import org.jspecify.annotations.Nullable;
+
+/** What to ask the server for one Get or Scan, and what is then left for the client to do. */
+public final class ReadPlan {
+  private final Query query;
+  private final FilterPlan filter;
+  private final boolean replayed;
+  private final boolean hidesChunks;
+
+  /**
+   * Hiding chunks on the server costs a fifth of a scan's speed, so it is left out where they could
+   * not change the answer and the table is not known to have any.
+   */
+  private ReadPlan(Query query, FilterPlan filter, Traits read, boolean tableHasChunks) {
+    this.query = query;
+    this.filter = filter;
+    boolean reachesChunks = !namesEveryColumn(read.columns);
+    // Any filter makes a raw scan count delete markers as versions.
+    boolean mustStayUnfiltered = read.countsRawVersions && query.getFilter() == null;
+    this.replayed =
+        filter.isReplayed() || (reachesChunks && mustStayUnfiltered && read.countsCells);
+    this.hidesChunks =
+        reachesChunks
+            && !mustStayUnfiltered
+            && (tableHasChunks || read.countsCells || !filter.ignoresChunks());
+  }
+
+  /** Plans a Get. */
+  public static ReadPlan of(Get get, Settings settings, boolean tableHasChunks) {
+    boolean countsCells =
+        get.isCheckExistenceOnly()
+            || get.getMaxResultsPerColumnFamily() >= 0
+            || get.getRowOffsetPerColumnFamily() > 0;
+    return new ReadPlan(
+        get,
+        FilterPlan.of(get.getFilter(), settings.blindFilters),
+        new Traits(get.getFamilyMap(), countsCells, false),
+        tableHasChunks);
+  }
+
+  /** Plans a Scan. */
+  public static ReadPlan of(Scan scan, Settings settings, boolean tableHasChunks) {
+    boolean countsCells =
+        scan.getLimit() > 0
+            || scan.getBatch() > 0
+            || scan.getMaxResultsPerColumnFamily() >= 0
+            || scan.getRowOffsetPerColumnFamily() > 0;
+    boolean countsRawVersions = scan.isRaw() && scan.getMaxVersions() != Integer.MAX_VALUE;
+    return new ReadPlan(
+        scan,
+        FilterPlan.of(scan.getFilter(), settings.blindFilters),
+        new Traits(scan.getFamilyMap(), countsCells, countsRawVersions),
+        tableHasChunks);
+  }
+
+  /** The Get to send, which is the caller's own if nothing has to change. */
+  public Get serverGet() {
+    Get get = (Get) query;
+    // A custom filter's verdict on an envelope can only be refused if the cell is seen.
+    boolean needsCells = get.isCheckExistenceOnly() && !filter.ignoresValues();
+    if (isUnchanged() && !needsCells) {
+      return get;
+    }
+    Get sent = new Get(get).setFilter(serverFilter());
+    if (needsCells || replayed) {
+      sent.setCheckExistenceOnly(false);
+    }
+    if (replayed) {
+      sent.setMaxResultsPerColumnFamily(-1).setRowOffsetPerColumnFamily(0);
+    }
+    return filter.needsAllVersions() ? sent.readAllVersions() : sent;
+  }
+
+  /** The Scan to send, which is the caller's own if nothing has to change. */
+  public Scan serverScan() throws IOException {
+    Scan scan = (Scan) query;
+    if (isUnchanged()) {
+      return scan;
+    }
+    if (scan.getBatch() > 0 && scan.hasFilter() && scan.getFilter().hasFilterRow()) {
+      // HBase refuses this pair, in its own words, before it reads a cell.
+      return scan;
+    }
+    Scan sent = new Scan(scan).setFilter(serverFilter());
+    if (replayed) {
+      long rowsAhead =
+          Math.min(filter.rowsAhead(), scan.getLimit() > 0 ? scan.getLimit() : Integer.MAX_VALUE);
+      if (rowsAhead < (scan.getCaching() > 0 ? scan.getCaching() : Integer.MAX_VALUE)) {
+        sent.setCaching((int) rowsAhead);
+      }
+      sent.setLimit(-1).setMaxResultsPerColumnFamily(-1).setRowOffsetPerColumnFamily(0);
+      if (scan.hasFilter() && scan.getFilter().hasFilterRow()) {
+        sent.setAllowPartialResults(false);
+      }
+    }
+    return filter.needsAllVersions() ? sent.readAllVersions() : sent;
+  }
+
+  /** Whether a reply to the server's query is already the caller's answer. */
+  public boolean isAnswer(Result stored) {
+    if (replayed || (wantsExistenceOnly() && stored.getExists() == null)) {
+      return false;
+    }
+    Cell[] cells = stored.rawCells();
+    if (cells != null) {
+      for (Cell cell : cells) {
+        if (Marks.mayBeEnvelope(cell) || Marks.isReserved(cell)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** The caller's Get or Scan. */
+  Query query() {
+    return query;
+  }
+
+  FilterPlan filter() {
+    return filter;
+  }
+
+  /** Whether the client applies the filter and the limits. */
+  boolean isReplayed() {
+    return replayed;
+  }
+
+  boolean wantsExistenceOnly() {
+    return query instanceof Get && ((Get) query).isCheckExistenceOnly();
+  }
+
+  FilterReplay newReplay() {
+    return new FilterReplay(query instanceof Get ? new Scan((Get) query) : (Scan) query);
+  }
+
+  private boolean isUnchanged() {
+    return !hidesChunks && !replayed && !filter.returnsLengths();
+  }
+
+  private @Nullable Filter serverFilter() {
+    return hidesChunks ? StoredFilters.hidingChunks(filter.serverFilter()) : filter.serverFilter();
+  }
+
+  private static boolean namesEveryColumn(Map<byte[], NavigableSet<byte[]>> families) {
+    for (NavigableSet<byte[]> columns : families.values()) {
+      if (columns == null || columns.isEmpty()) {
+        return false;
+      }
+    }
+    return !families.isEmpty();
+  }
+
+  /** What Get and Scan have in common, though no type of HBase's says so. */
+  private static final class Traits {
+    final Map<byte[], NavigableSet<byte[]>> columns;
+    final boolean countsCells;
+    final boolean countsRawVersions;
+
+    Traits(
+        Map<byte[], NavigableSet<byte[]>> columns, boolean countsCells, boolean countsRawVersions) {
+      this.columns = columns;
+      this.countsCells = countsCells;
+      this.countsRawVersions = countsRawVersions;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package dev.cellguard.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.filter.FilterReplay;
+import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.support.Locations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.ExtendedCell;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.Query;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one stored row, or one part of it, into the cells that the caller asked for. */
+public final class RowResolver {
+  private final TableReader reader;
+  private final ReadPlan plan;
+  private final ChunkFetcher chunks;
+  private final List<Cell> userCells = new ArrayList<>();
+  private long decodedBytes;
+
+  /**
+   * Sets a row's chunks apart from its other cells.
+   *
+   * @param origin the query that the row came from, whose consistency chunk fetches share
+   */
+  RowResolver(TableReader reader, Backend backend, ReadPlan plan, Query origin, Result stored) {
+    this.reader = reader;
+    this.plan = plan;
+    this.chunks = new ChunkFetcher(backend, origin);
+    for (Cell cell : stored.isEmpty() ? new Cell[0] : stored.rawCells()) {
+      if (Marks.isReserved(cell)) {
+        reader.metChunks();
+        chunks.offer(cell);
+      } else {
+        userCells.add(cell);
+      }
+    }
+  }
+
+  /** The answer to a Get, from the server's reply to {@link ReadPlan#serverGet}. */
+  public static Result answer(TableReader reader, Backend backend, ReadPlan plan, Result stored)
+      throws IOException {
+    List<Cell> cells = new RowResolver(reader, backend, plan, plan.query(), stored).resolveAlone();
+    return plan.wantsExistenceOnly()
+        ? Copies.asExistence(stored, !cells.isEmpty())
+        : Copies.withCells(stored, cells);
+  }
+
+  /** Whether the row had nothing but chunks. */
+  boolean isEmpty() {
+    return userCells.isEmpty();
+  }
+
+  /** Resolves a whole row with a filter that has seen no other. */
+  List<Cell> resolveAlone() throws IOException {
+    if (!plan.isReplayed() || isEmpty()) {
+      return resolve(null);
+    }
+    FilterReplay replay = plan.newReplay();
+    replay.startRow(userCells.get(0));
+    return resolve(replay);
+  }
+
+  /** Resolves the cells, through a replay that has started this row if the plan has one. */
+  List<Cell> resolve(@Nullable FilterReplay replay) throws IOException {
+    List<Cell> cells = new ArrayList<>(userCells.size());
+    for (Cell cell : userCells) {
+      cells.add(Marks.mayBeEnvelope(cell) ? open(cell) : cell);
+    }
+    try {
+      List<Cell> kept = replay == null ? cells : replay.apply(cells);
+      return plan.wantsExistenceOnly() ? kept : materialize(kept);
+    } catch (UncheckedIOException e) {
+      throw Futures.rethrow(requireNonNull(e.getCause()));
+    }
+  }
+
+  private Cell open(Cell stored) throws IOException {
+    Envelope envelope = reader.parse(stored);
+    String objection = plan.filter().objection();
+    if (envelope != null && objection != null) {
+      throw Locations.cannotRead(reader.table(), stored, objection);
+    }
+    Cell cell = envelope == null ? stored : new LazyCell(envelope, this::decode);
+    return plan.filter().returnsLengths() ? new KeyOnlyFilter(true).transformCell(cell) : cell;
+  }
+
+  private Cell decode(Envelope envelope) throws IOException {
+    decodedBytes += envelope.valueBytes();
+    reader.checkCap(envelope.cell(), decodedBytes);
+    return reader.decode(envelope, chunks);
+  }
+
+  private List<Cell> materialize(List<Cell> cells) throws IOException {
+    long totalBytes = 0;
+    for (Cell cell : cells) {
+      if (cell instanceof LazyCell) {
+        totalBytes += ((LazyCell) cell).envelope().valueBytes();
+        reader.checkCap(cell, totalBytes);
+      }
+    }
+    for (int i = 0; i < cells.size(); i++) {
+      Cell cell = cells.get(i);
+      if (cell instanceof LazyCell) {
+        cells.set(i, ((LazyCell) cell).resolve());
+      } else if (!(cell instanceof ExtendedCell)) {
+        // A filter's view of another cell, which would keep that cell's value alive.
+        cells.set(i, new KeyValue(cell));
+      }
+    }
+    return cells;
+  }
+}

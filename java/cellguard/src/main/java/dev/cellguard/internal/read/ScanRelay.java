@@ -1,0 +1,288 @@
+package dev.cellguard.internal.read;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
+import org.apache.hadoop.hbase.client.Cursor;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between an asynchronous stock scan and the caller's consumer.
+ *
+ * <p>A batch that needs no work passes through on the event loop. For any other, the stock scan is
+ * suspended, which keeps its lease alive, and a worker hands on one resolved row at a time.
+ */
+public final class ScanRelay implements AdvancedScanResultConsumer {
+  private final ScanResolver resolver;
+  private final AdvancedScanResultConsumer consumer;
+  private final BiConsumer<Scan, AdvancedScanResultConsumer> stock;
+  private final Executor workers;
+
+  private final Queue<Result> backlog = new ArrayDeque<>();
+  private @Nullable ScanResumer stockResumer;
+  private boolean stockEnded;
+  private @Nullable Throwable failure;
+  private boolean callerQuit;
+  private boolean metricsSent;
+
+  /** Whether a worker, or a suspension by the caller, has the job of going on. */
+  private boolean working;
+
+  private ScanRelay(
+      ScanResolver resolver,
+      AdvancedScanResultConsumer consumer,
+      BiConsumer<Scan, AdvancedScanResultConsumer> stock,
+      Executor workers) {
+    this.resolver = resolver;
+    this.consumer = consumer;
+    this.stock = stock;
+    this.workers = workers;
+  }
+
+  /** Starts a scan. {@code stock} starts a stock one. */
+  public static void start(
+      ScanResolver resolver,
+      AdvancedScanResultConsumer consumer,
+      BiConsumer<Scan, AdvancedScanResultConsumer> stock,
+      Executor workers) {
+    stock.accept(resolver.serverScan(), new ScanRelay(resolver, consumer, stock, workers));
+  }
+
+  @Override
+  public void onNext(Result[] results, ScanController controller) {
+    if (isUnwanted()) {
+      controller.terminate();
+      return;
+    }
+    int passed = 0;
+    while (passed < results.length && resolver.tryPass(results[passed])) {
+      passed++;
+    }
+    if (passed == results.length) {
+      consumer.onNext(results, controller);
+      return;
+    }
+    synchronized (this) {
+      backlog.addAll(Arrays.asList(results).subList(passed, results.length));
+      stockResumer = controller.suspend();
+      working = true;
+    }
+    List<Result> first = Arrays.asList(results).subList(0, passed);
+    onWorker(() -> deliver(first));
+  }
+
+  @Override
+  public void onHeartbeat(ScanController controller) {
+    if (isUnwanted()) {
+      controller.terminate();
+    } else {
+      consumer.onHeartbeat(controller);
+    }
+  }
+
+  @Override
+  public void onScanMetricsCreated(ScanMetrics metrics) {
+    if (!metricsSent) {
+      metricsSent = true;
+      consumer.onScanMetricsCreated(metrics);
+    }
+  }
+
+  @Override
+  public void onError(Throwable error) {
+    fail(error);
+    onComplete();
+  }
+
+  @Override
+  public void onComplete() {
+    synchronized (this) {
+      stockEnded = true;
+      if (working) {
+        return;
+      }
+      working = true;
+    }
+    pump();
+  }
+
+  private synchronized boolean isUnwanted() {
+    return callerQuit || failure != null || resolver.isSatisfied();
+  }
+
+  private synchronized void fail(Throwable error) {
+    failure = failure == null ? error : failure;
+  }
+
+  /** A step that says whether to go on at once. */
+  private interface Step {
+    boolean run() throws IOException;
+  }
+
+  private void onWorker(Step first) {
+    try {
+      workers.execute(
+          () -> {
+            if (attempt(first)) {
+              pump();
+            }
+          });
+    } catch (RejectedExecutionException e) {
+      fail(new IOException("The connection is closed", e));
+      pump();
+    }
+  }
+
+  private boolean attempt(Step step) {
+    try {
+      return step.run();
+    } catch (IOException | RuntimeException | Error e) {
+      fail(e);
+      return true;
+    }
+  }
+
+  private void pump() {
+    for (Result stored = take(); stored != null; stored = take()) {
+      Result row = stored;
+      if (!attempt(() -> deliver(resolve(row)))) {
+        return;
+      }
+    }
+    ScanResumer resumer;
+    boolean ended;
+    synchronized (this) {
+      resumer = stockResumer;
+      stockResumer = null;
+      ended = stockEnded;
+      working = ended;
+    }
+    if (ended) {
+      finish();
+    } else if (resumer != null) {
+      resumer.resume();
+    }
+  }
+
+  private synchronized @Nullable Result take() {
+    if (isUnwanted()) {
+      backlog.clear();
+    }
+    return backlog.poll();
+  }
+
+  private List<Result> resolve(Result stored) throws IOException {
+    return resolver.tryPass(stored) ? Collections.singletonList(stored) : resolver.resolve(stored);
+  }
+
+  private void finish() {
+    boolean wanted;
+    synchronized (this) {
+      wanted = !callerQuit && failure == null;
+    }
+    if (wanted && !attempt(this::drainAndMoveOn)) {
+      return;
+    }
+    Throwable error;
+    synchronized (this) {
+      error = failure;
+    }
+    if (error == null) {
+      consumer.onComplete();
+    } else {
+      consumer.onError(error);
+    }
+  }
+
+  /** Returns true if the scan is over, and false if something else will carry it on. */
+  private boolean drainAndMoveOn() throws IOException {
+    List<Result> held = resolver.drain();
+    if (!held.isEmpty()) {
+      if (deliver(held)) {
+        pump();
+      }
+      return false;
+    }
+    Scan next = resolver.nextScan();
+    if (next == null) {
+      return true;
+    }
+    synchronized (this) {
+      stockEnded = false;
+      working = false;
+    }
+    stock.accept(next, this);
+    return false;
+  }
+
+  /** Returns false if the caller suspended the scan, in which case resuming it pumps again. */
+  private boolean deliver(List<Result> results) {
+    if (results.isEmpty()) {
+      return true;
+    }
+    Turn turn = new Turn();
+    consumer.onNext(results.toArray(new Result[0]), turn);
+    return turn.end();
+  }
+
+  /** The controller for one delivery. */
+  private final class Turn implements ScanController {
+    private boolean open = true;
+    private boolean suspended;
+
+    @Override
+    public synchronized ScanResumer suspend() {
+      use();
+      suspended = true;
+      AtomicBoolean resumed = new AtomicBoolean();
+      return () -> {
+        if (!resumed.getAndSet(true) && release()) {
+          onWorker(() -> true);
+        }
+      };
+    }
+
+    @Override
+    public void terminate() {
+      use();
+      synchronized (ScanRelay.this) {
+        callerQuit = true;
+      }
+    }
+
+    @Override
+    public Optional<Cursor> cursor() {
+      return Optional.empty();
+    }
+
+    private synchronized void use() {
+      if (!open || suspended) {
+        throw new IllegalStateException(
+            "A scan can be suspended or ended only inside onNext, once");
+      }
+    }
+
+    /** Returns whether the delivery has returned, so that the resumer must restart the pump. */
+    private synchronized boolean release() {
+      suspended = false;
+      return !open;
+    }
+
+    synchronized boolean end() {
+      open = false;
+      return !suspended;
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.cellguard.internal.read;
+
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.filter.FilterReplay;
+import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.support.Locations;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellComparator;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.client.Consistency;
+import org.apache.hadoop.hbase.client.Query;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the results of one stock scan into the caller's. It pulls nothing itself, so blocking and
+ * asynchronous scans share it. Calls must not overlap.
+ */
+public final class ScanResolver {
+  private final TableReader reader;
+  private final Backend backend;
+  private final Scan scan;
+  private final ReadPlan plan;
+  private final Scan serverScan;
+  private final @Nullable ScanReplay replay;
+
+  /** The last cell of the previous result, if its row may go on. */
+  private @Nullable Cell lastOfOpenRow;
+
+  /** Plans the scan. */
+  public ScanResolver(TableReader reader, Backend backend, Scan scan) throws IOException {
+    this.reader = reader;
+    this.backend = backend;
+    this.plan = reader.plan(scan);
+    this.serverScan = plan.serverScan();
+    this.scan = scan;
+    this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, serverScan) : null;
+  }
+
+  /** The stock scan to start with. */
+  public Scan serverScan() {
+    return serverScan;
+  }
+
+  /** Takes a result if the caller can have it as it is. This neither blocks nor decodes. */
+  public boolean tryPass(Result stored) {
+    if (stored.isCursor()) {
+      return true;
+    }
+    boolean isAnswer = plan.isAnswer(stored);
+    if (isAnswer) {
+      remember(stored);
+    }
+    return isAnswer;
+  }
+
+  /** Takes a result that {@link #tryPass} did not, and returns what the caller gets for it. */
+  public List<Result> resolve(Result stored) throws IOException {
+    List<Result> results = new ArrayList<>();
+    if (replay == null) {
+      List<Cell> cells = resolveCells(stored, null);
+      if (!cells.isEmpty()) {
+        results.add(Copies.withCells(stored, cells));
+      }
+    } else {
+      FilterReplay filter = replay.begin(stored, results);
+      if (filter != null) {
+        replay.end(stored, resolveCells(stored, filter), results);
+      }
+    }
+    remember(stored);
+    return results;
+  }
+
+  /** Whether the current stock scan should be abandoned, because the rest is not wanted. */
+  public boolean isSatisfied() {
+    return replay != null && replay.isSatisfied();
+  }
+
+  /** The results still held back when the current stock scan has ended or been abandoned. */
+  public List<Result> drain() throws IOException {
+    List<Result> results = new ArrayList<>();
+    if (replay != null) {
+      replay.closeRow(results);
+    }
+    return results;
+  }
+
+  /** After {@link #drain}, the stock scan to go on with, or null at the end. */
+  public @Nullable Scan nextScan() throws IOException {
+    return replay == null ? null : replay.nextScan();
+  }
+
+  /** How long the server waits for the next call before it forgets the scanner. */
+  long leaseMs() {
+    return reader.settings().scannerTimeoutMs;
+  }
+
+  private void remember(Result stored) {
+    lastOfOpenRow = stored.mayHaveMoreCellsInRow() ? stored.rawCells()[stored.size() - 1] : null;
+  }
+
+  private List<Cell> resolveCells(Result stored, @Nullable FilterReplay filter) throws IOException {
+    Races races = new Races(backend.table());
+    Result current = stored;
+    Query origin = scan;
+    while (true) {
+      try {
+        RowResolver row = new RowResolver(reader, backend, plan, origin, current);
+        return origin == scan ? row.resolve(filter) : row.resolveAlone();
+      } catch (MissingChunkException miss) {
+        races.note(miss);
+        Scan again = wholeRow(stored.getRow());
+        origin = again;
+        current = refresh(stored, current, backend.scanRow(again), miss.envelope());
+      }
+    }
+  }
+
+  private Scan wholeRow(byte[] row) throws IOException {
+    Scan again = new Scan(serverScan).withStartRow(row).withStopRow(row, true).setReversed(false);
+    if (again.getBatch() > 0) {
+      again.setBatch(-1);
+    }
+    again.setAllowPartialResults(false).setNeedCursorResult(false).setScanMetricsEnabled(false);
+    return again.setConsistency(Consistency.STRONG).setReplicaId(-1);
+  }
+
+  /** What takes a result's place once its row has been read again. */
+  private Result refresh(Result first, Result current, Result row, Envelope missed)
+      throws IOException {
+    Cell delivered = lastOfOpenRow;
+    if (delivered != null && !CellUtil.matchingRows(delivered, first.getRow())) {
+      delivered = null;
+    }
+    if (delivered == null && !first.mayHaveMoreCellsInRow()) {
+      return row;
+    }
+    // Other parts of this row have their own results, so only the column in question is renewed.
+    Cell stale = missed.cell();
+    List<Cell> fresh =
+        row.getColumnCells(CellUtil.cloneFamily(stale), CellUtil.cloneQualifier(stale));
+    if (replay != null && fresh.stream().noneMatch(cell -> CellUtil.matchingValue(cell, stale))) {
+      throw Locations.cannotRead(
+          backend.table(),
+          stale,
+          "it was replaced while its row was being filtered in parts; scan again");
+    }
+    List<Cell> cells = new ArrayList<>();
+    int slots = 0;
+    for (Cell cell : current.rawCells()) {
+      if (CellUtil.matchingColumn(cell, stale)) {
+        slots++;
+      } else {
+        cells.add(cell);
+      }
+    }
+    CellComparator order = CellComparator.getInstance();
+    for (Cell cell : fresh) {
+      if ((delivered == null || order.compare(cell, delivered) > 0) && slots-- > 0) {
+        cells.add(cell);
+      }
+    }
+    cells.sort(order);
+    return Copies.withCells(current, cells);
+  }
+}

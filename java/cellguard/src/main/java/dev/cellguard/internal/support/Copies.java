@@ -1,0 +1,72 @@
+package dev.cellguard.internal.support;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Result;
+
+/** Copies of HBase's requests and replies that keep what its own copy constructors drop. */
+public final class Copies {
+  /** Query metrics arrived during HBase 2.5 and 2.6, and the jar also serves earlier clients. */
+  private static final boolean HAS_QUERY_METRICS =
+      Arrays.stream(CheckAndMutate.Builder.class.getMethods())
+          .anyMatch(method -> method.getName().equals("queryMetricsEnabled"));
+
+  private Copies() {}
+
+  /** A result with other cells. */
+  public static Result withCells(Result result, List<Cell> cells) {
+    return withCells(result, cells, result.mayHaveMoreCellsInRow());
+  }
+
+  /** A result with other cells, which may be one part of a row. */
+  public static Result withCells(Result result, List<Cell> cells, boolean rowGoesOn) {
+    return decorate(Result.create(cells, null, result.isStale(), rowGoesOn), result);
+  }
+
+  /** The answer to an existence check. */
+  public static Result asExistence(Result result, boolean exists) {
+    return decorate(Result.create(Collections.<Cell>emptyList(), exists, result.isStale()), result);
+  }
+
+  /** A conditional write's outcome with another result. */
+  public static CheckAndMutateResult withResult(CheckAndMutateResult outcome, Result result) {
+    CheckAndMutateResult copy = new CheckAndMutateResult(outcome.isSuccess(), result);
+    return HAS_QUERY_METRICS ? copy.setMetrics(outcome.getMetrics()) : copy;
+  }
+
+  /** A builder that holds the row, condition and options of a conditional write. */
+  public static CheckAndMutate.Builder conditionOf(CheckAndMutate conditional) {
+    CheckAndMutate.Builder builder =
+        CheckAndMutate.newBuilder(conditional.getRow()).timeRange(conditional.getTimeRange());
+    if (HAS_QUERY_METRICS) {
+      builder.queryMetricsEnabled(conditional.isQueryMetricsEnabled());
+    }
+    return conditional.hasFilter()
+        ? builder.ifMatches(conditional.getFilter())
+        : builder.ifMatches(
+            conditional.getFamily(),
+            conditional.getQualifier(),
+            conditional.getCompareOp(),
+            conditional.getValue());
+  }
+
+  /** Gives {@code copy} the durability, priority and attributes of {@code original}. */
+  public static <M extends Mutation> M withOptions(M copy, Mutation original) {
+    copy.setDurability(original.getDurability()).setPriority(original.getPriority());
+    original.getAttributesMap().forEach(copy::setAttribute);
+    return copy;
+  }
+
+  private static Result decorate(Result copy, Result original) {
+    copy.setStatistics(original.getStats());
+    if (HAS_QUERY_METRICS) {
+      copy.setMetrics(original.getMetrics());
+    }
+    return copy;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.cellguard.internal.table;
+
+import dev.cellguard.internal.backend.Request;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.hbase.client.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One action of the caller's, from its stored form to its outcome. It completes with a {@code
+ * CheckAndMutateResult} for a conditional write, and with a {@code Result} otherwise.
+ */
+public abstract class Call extends CompletableFuture<Object> {
+  /** What {@link #finish} returns when the action must be prepared and sent once more. */
+  static final Object AGAIN = new Object();
+
+  final Row action;
+
+  /** The request that is ready to go or has gone. */
+  @Nullable Request request;
+
+  long requestBytes;
+
+  Call(Row action) {
+    this.action = action;
+  }
+
+  /** The caller's own object. */
+  public Row action() {
+    return action;
+  }
+
+  /** The server at which the action failed, if it did so in a batch. */
+  public String failedServer() {
+    return request == null ? "unknown" : request.failedServer();
+  }
+
+  /** Whether {@link #prepare} would neither code a value nor wait for HBase. */
+  abstract boolean preparesQuickly();
+
+  /** Sets {@link #request}, or completes the call if its answer is known without sending. */
+  abstract void prepare() throws IOException;
+
+  /** Whether {@link #finish} would neither decode a value nor wait for HBase. */
+  abstract boolean finishesQuickly(Object reply);
+
+  /** The caller's outcome for a reply, or {@link #AGAIN}. */
+  abstract Object finish(Object reply) throws IOException;
+
+  /** Returns if the failed request should be prepared again, and else throws the caller's error. */
+  void recover(Throwable failure) throws Throwable {
+    throw failure;
+  }
+}

@@ -1,0 +1,195 @@
+package dev.cellguard.internal.table;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.filter.ConditionFilters;
+import dev.cellguard.internal.filter.FilterPlan;
+import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.read.MissingChunkException;
+import dev.cellguard.internal.read.Races;
+import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.support.Locations;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.PrivateCellUtil;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.filter.BinaryComparator;
+import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.io.TimeRange;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The condition of one {@code CheckAndMutate}.
+ *
+ * <p>Where a server could misjudge an envelope, it is sent a condition that can only err towards
+ * false. After a false, the client reads and judges true values. If they pass, it sends a condition
+ * that holds only while the envelopes are still the ones that it judged.
+ */
+final class Condition {
+  private static final int MAX_READS = 100;
+
+  /** Beyond this an operand probably matches an envelope, so sending it would be wasted. */
+  private static final int MAX_HOPEFUL_OPERAND_BYTES = 1 << 20;
+
+  private final TableOperations table;
+  private final CheckAndMutate original;
+  private final FilterPlan filter;
+  private final boolean serverIsRight;
+  private boolean mustRead;
+  private int reads;
+
+  Condition(TableOperations table, CheckAndMutate original) {
+    this.table = table;
+    this.original = original;
+    this.filter = FilterPlan.of(original.getFilter(), table.settings().blindFilters);
+    byte[] operand = original.getValue();
+    this.serverIsRight = filter.ignoresValues() && Bytes.len(operand) <= Marks.PREVIEW_BYTES;
+    // No envelope equals a plain operand, so a server's "equal" can be trusted.
+    this.mustRead =
+        !serverIsRight
+            && !original.hasFilter()
+            && (original.getCompareOp() != CompareOperator.EQUAL
+                || operand.length > MAX_HOPEFUL_OPERAND_BYTES
+                || Marks.mayBeEnvelope(operand));
+  }
+
+  boolean mustReadFirst() {
+    return mustRead;
+  }
+
+  /** Takes a server's false, and says whether the client must check it. */
+  boolean mayHaveFailedOnEnvelope() {
+    mustRead = !serverIsRight;
+    return mustRead;
+  }
+
+  /** What to send, or null if the condition has been found false. */
+  @Nullable Row toSend() throws IOException {
+    if (!mustRead) {
+      return original.hasFilter() ? withFilter(Collections.emptyList()) : original;
+    }
+    Races races = new Races(table.backend().table());
+    while (++reads <= MAX_READS) {
+      try {
+        return original.hasFilter() ? judgeFilter() : judgeValue();
+      } catch (MissingChunkException miss) {
+        races.note(miss);
+      }
+    }
+    throw new RefusedException(
+        "Cannot decide a condition on "
+            + Locations.of(table.backend().table(), original.getRow())
+            + ": its values kept changing while they were compared; nothing was written, so try"
+            + " again");
+  }
+
+  private @Nullable Row judgeValue() throws IOException {
+    Get get = newGet().addColumn(original.getFamily(), original.getQualifier());
+    Result row = table.backend().get(get);
+    if (row.isEmpty()) {
+      return null;
+    }
+    Cell stored = row.rawCells()[0];
+    Cell value = table.reader().decode(table.backend(), get, stored);
+    int order = PrivateCellUtil.compareValue(value, new BinaryComparator(original.getValue()));
+    if (!holds(original.getCompareOp(), order)) {
+      return null;
+    }
+    // An empty operand would also match a deleted cell. Only an empty value is below a zero byte.
+    boolean empty = stored.getValueLength() == 0;
+    return Actions.conditional(
+        Copies.conditionOf(original)
+            .ifMatches(
+                original.getFamily(),
+                original.getQualifier(),
+                empty ? CompareOperator.GREATER : CompareOperator.EQUAL,
+                empty ? new byte[1] : CellUtil.cloneValue(stored)),
+        original.getAction());
+  }
+
+  private @Nullable Row judgeFilter() throws IOException {
+    Get get = newGet().readAllVersions().setFilter(StoredFilters.envelopes());
+    Result row = table.backend().get(get);
+    List<ReadEnvelope> envelopes = new ArrayList<>();
+    String objection = filter.objection();
+    for (Cell cell : row.isEmpty() ? new Cell[0] : row.rawCells()) {
+      if (objection != null && table.reader().parse(cell) != null) {
+        throw Locations.cannotRead(table.backend().table(), cell, objection);
+      }
+      envelopes.add(new ReadEnvelope(get, cell));
+    }
+    Get test = newGet().setFilter(original.getFilter()).setCheckExistenceOnly(true);
+    return ((Result) table.inline().execute(test, 0)).getExists() ? withFilter(envelopes) : null;
+  }
+
+  private Row withFilter(List<ReadEnvelope> envelopes) throws IOException {
+    Filter sent =
+        serverIsRight
+            ? StoredFilters.hidingChunks(original.getFilter())
+            : ConditionFilters.pinnedTo(original.getFilter(), envelopes);
+    return Actions.conditional(Copies.conditionOf(original).ifMatches(sent), original.getAction());
+  }
+
+  private Get newGet() throws IOException {
+    TimeRange times = original.getTimeRange();
+    return new Get(original.getRow()).setTimeRange(times.getMin(), times.getMax());
+  }
+
+  /**
+   * A condition compares the operand with the value, which is the other way round from a filter.
+   */
+  private static boolean holds(CompareOperator operator, int operandToValue)
+      throws RefusedException {
+    switch (operator) {
+      case LESS:
+        return operandToValue < 0;
+      case LESS_OR_EQUAL:
+        return operandToValue <= 0;
+      case EQUAL:
+        return operandToValue == 0;
+      case NOT_EQUAL:
+        return operandToValue != 0;
+      case GREATER_OR_EQUAL:
+        return operandToValue >= 0;
+      case GREATER:
+        return operandToValue > 0;
+      default:
+        throw new RefusedException("A condition needs a comparison, and " + operator + " is none");
+    }
+  }
+
+  private final class ReadEnvelope implements ConditionFilters.Known {
+    private final Get origin;
+    private final Cell stored;
+
+    ReadEnvelope(Get origin, Cell stored) {
+      this.origin = origin;
+      this.stored = stored;
+    }
+
+    @Override
+    public Cell stored() {
+      return stored;
+    }
+
+    @Override
+    public Cell decode() throws IOException {
+      return table.reader().decode(table.backend(), origin, stored);
+    }
+
+    @Override
+    public IOException refusal(String why) {
+      return Locations.cannotRead(table.backend().table(), stored, why);
+    }
+  }
+}

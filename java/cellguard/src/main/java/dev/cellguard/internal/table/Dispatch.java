@@ -1,0 +1,184 @@
+package dev.cellguard.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.support.Futures;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives calls to their outcomes, one request at a time.
+ *
+ * <p>Calls are prepared only as their request fills, so a long list is never coded all at once.
+ * Quick steps run on whichever thread reaches them and the others on {@code slow}, which for the
+ * blocking client is the calling thread too.
+ */
+final class Dispatch {
+  /** Well below what a server takes, because a request is copied on both sides while in flight. */
+  private static final long BATCH_BYTES = 64 << 20;
+
+  private final Backend backend;
+  private final Executor slow;
+  private final boolean asBatch;
+  private final long batchBytes;
+
+  Dispatch(Backend backend, Executor slow, boolean asBatch, long requestPayloadBytes) {
+    this.backend = backend;
+    this.slow = slow;
+    this.asBatch = asBatch;
+    // Half, since a batch also carries row keys, attributes and filters that are not weighed.
+    this.batchBytes = Math.min(BATCH_BYTES, requestPayloadBytes / 2);
+  }
+
+  /**
+   * An unchecked exception from the stock client reaches the caller if its thread is still here.
+   */
+  void start(List<Call> calls) {
+    for (Call call : calls) {
+      if (!call.preparesQuickly()) {
+        offload(calls, () -> sendNext(calls));
+        return;
+      }
+    }
+    sendNext(calls);
+  }
+
+  private void sendNext(List<Call> calls) {
+    List<Call> sent = new ArrayList<>(calls.size());
+    List<Request> requests = new ArrayList<>(calls.size());
+    long bytes = 0;
+    int next = 0;
+    for (; next < calls.size(); next++) {
+      Call call = calls.get(next);
+      Request request = prepare(call);
+      if (request != null) {
+        bytes += call.requestBytes;
+        if (bytes > batchBytes && !sent.isEmpty()) {
+          break;
+        }
+        sent.add(call);
+        requests.add(request);
+      }
+    }
+    if (sent.isEmpty()) {
+      return;
+    }
+    Round round = new Round(sent, calls.subList(next, calls.size()));
+    List<CompletableFuture<Object>> replies =
+        asBatch
+            ? backend.sendAll(requests)
+            : Collections.singletonList(backend.send(requests.get(0)));
+    for (int i = 0; i < sent.size(); i++) {
+      Call call = sent.get(i);
+      Futures.onDone(replies.get(i), (reply, failure) -> round.settle(call, reply, failure));
+    }
+  }
+
+  private static @Nullable Request prepare(Call call) {
+    if (call.request == null && !call.isDone()) {
+      try {
+        call.prepare();
+      } catch (IOException e) {
+        call.completeExceptionally(e);
+      }
+    }
+    return call.isDone() ? null : call.request;
+  }
+
+  private void offload(List<Call> calls, Runnable step) {
+    try {
+      slow.execute(() -> failingAll(calls, step));
+    } catch (RejectedExecutionException e) {
+      IOException closed = new IOException("The connection is closed", e);
+      calls.forEach(call -> call.completeExceptionally(closed));
+    }
+  }
+
+  private static void failingAll(List<Call> calls, Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException | Error e) {
+      calls.forEach(call -> call.completeExceptionally(e));
+    }
+  }
+
+  /** One request. When all its calls have settled, those that go again lead the next one. */
+  private final class Round {
+    private final List<Call> sent;
+    private final List<Call> waiting;
+    private final AtomicInteger unsettled;
+
+    Round(List<Call> sent, List<Call> waiting) {
+      this.sent = sent;
+      this.waiting = waiting;
+      this.unsettled = new AtomicInteger(sent.size());
+    }
+
+    void settle(Call call, @Nullable Object reply, @Nullable Throwable failure) {
+      try {
+        if (failure != null) {
+          call.recover(Futures.unwrap(failure));
+        } else if (call.finishesQuickly(requireNonNull(reply))) {
+          finish(call, reply);
+        } else {
+          slow.execute(() -> settleSlowly(call, reply));
+          return;
+        }
+      } catch (Throwable e) {
+        fail(call, e);
+      }
+      settled();
+    }
+
+    private void settleSlowly(Call call, Object reply) {
+      try {
+        finish(call, reply);
+      } catch (IOException | RuntimeException | Error e) {
+        fail(call, e);
+      }
+      settled();
+    }
+
+    private void finish(Call call, Object reply) throws IOException {
+      Object outcome = call.finish(reply);
+      if (outcome != Call.AGAIN) {
+        // Lets go of the coded blocks while the rest of a long list is still on its way.
+        call.request = null;
+        call.complete(outcome);
+      }
+    }
+
+    private void fail(Call call, Throwable failure) {
+      call.completeExceptionally(failure);
+      if (BatchFailures.endsTheBatch(failure)) {
+        waiting.forEach(unsent -> unsent.completeExceptionally(failure));
+      }
+    }
+
+    private void settled() {
+      if (unsettled.decrementAndGet() > 0) {
+        return;
+      }
+      List<Call> next = new ArrayList<>(0);
+      for (Call call : sent) {
+        if (!call.isDone()) {
+          call.request = null;
+          next.add(call);
+        }
+      }
+      next.addAll(waiting);
+      if (!next.isEmpty()) {
+        failingAll(next, () -> start(next));
+      }
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package dev.cellguard.internal.table;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.codec.NativeLibrary;
+import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.read.FetchBudget;
+import dev.cellguard.internal.read.TableReader;
+import dev.cellguard.internal.reclaim.Reclaimer;
+import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.write.WriteEncoder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.security.SecurityCapability;
+import org.apache.hadoop.hbase.security.User;
+import org.jspecify.annotations.Nullable;
+
+/** What the tables of one guarded connection share. */
+public final class Guard implements Closeable {
+  private final Configuration conf;
+  private final Settings settings;
+  private final Workers workers = new Workers();
+  private final FetchBudget budget = new FetchBudget();
+  private final ConcurrentMap<TableName, TableState> tables = new ConcurrentHashMap<>();
+  private final SideConnection side;
+  private final Cluster cluster;
+  private final Reclaimer reclaimer;
+
+  /** What background work needs from a stock connection. */
+  public interface Cluster {
+    /** A table that lasts as long as the connection. */
+    Backend backend(TableName table);
+
+    /** The security features that are on. Blocks. */
+    List<SecurityCapability> securityCapabilities() throws IOException;
+  }
+
+  /**
+   * Checks the settings and loads the native library. It makes no call to HBase.
+   *
+   * @param cluster null if only a table or a mutator is at hand
+   * @param user whom any further connection acts as
+   */
+  public Guard(Configuration conf, User user, @Nullable Cluster cluster) throws IOException {
+    this.conf = conf;
+    this.settings = check(conf);
+    this.side = new SideConnection(conf, user);
+    Cluster source = cluster == null ? side : cluster;
+    this.cluster = source;
+    this.reclaimer = new Reclaimer(source::backend, () -> checkUnlabelled(source), settings);
+  }
+
+  /** Throws if no guard could be made, so that a connection need not be opened to find out. */
+  public static Settings check(Configuration conf) throws IOException {
+    NativeLibrary.load();
+    return new Settings(conf);
+  }
+
+  /** Where background work gets its tables. */
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  /** The caller's configuration, hooks included. */
+  public Configuration configuration() {
+    return conf;
+  }
+
+  /** The settings. */
+  public Settings settings() {
+    return settings;
+  }
+
+  /** The connection's threads. */
+  public Workers workers() {
+    return workers;
+  }
+
+  /** Operations that do all their work on the calling thread. */
+  public TableOperations blocking(Backend backend) {
+    return new TableOperations(this, backend, state(backend.table()), Runnable::run);
+  }
+
+  /** Operations that move coding and waiting to the connection's workers. */
+  public TableOperations nonBlocking(Backend backend) {
+    return new TableOperations(this, backend, state(backend.table()), workers.blocking());
+  }
+
+  /** Finishes background work. Call it before closing the stock connection. */
+  @Override
+  public void close() throws IOException {
+    reclaimer.close();
+    workers.close();
+    side.close();
+  }
+
+  Reclaimer reclaimer() {
+    return reclaimer;
+  }
+
+  SideConnection side() {
+    return side;
+  }
+
+  private TableState state(TableName table) {
+    return tables.computeIfAbsent(
+        table,
+        name ->
+            new TableState(
+                new WriteEncoder(name, settings, workers),
+                new TableReader(name, settings, workers, budget)));
+  }
+
+  private static void checkUnlabelled(Cluster cluster) throws IOException {
+    if (cluster.securityCapabilities().contains(SecurityCapability.CELL_VISIBILITY)) {
+      throw new RefusedException("visibility labels may hide an envelope that still needs them");
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package dev.cellguard.internal.table;
+
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.WaitingBackend;
+import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.read.GuardedScanner;
+import dev.cellguard.internal.read.ScanResolver;
+import dev.cellguard.internal.read.TableReader;
+import dev.cellguard.internal.reclaim.Erasure;
+import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.write.WriteEncoder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.Scan;
+
+/**
+ * Everything that a guarded table does, for either client.
+ *
+ * <p>{@code clientLimitBytes} is the cell limit that the stock client enforces on the call being
+ * served, or 0. It checks some calls and not others, and a cell that it would send stays plain.
+ */
+public final class TableOperations {
+  private final Guard guard;
+  private final Backend backend;
+  private final TableState state;
+  private final Executor slow;
+
+  TableOperations(Guard guard, Backend backend, TableState state, Executor slow) {
+    this.guard = guard;
+    this.backend = backend;
+    this.state = state;
+    this.slow = slow;
+  }
+
+  /** Starts one action. */
+  public Call submit(Row action, long clientLimitBytes) {
+    return start(newCall(action, clientLimitBytes));
+  }
+
+  /** Starts a batch, which is split into as many requests as its bytes need. */
+  public List<Call> submitAll(List<? extends Row> actions, long clientLimitBytes) {
+    List<Call> calls = new ArrayList<>(actions.size());
+    for (Row action : actions) {
+      calls.add(newCall(action, clientLimitBytes));
+    }
+    dispatch(true).start(calls);
+    return calls;
+  }
+
+  /** Runs one action and waits for its outcome. */
+  public Object execute(Row action, long clientLimitBytes) throws IOException {
+    return Futures.await(submit(action, clientLimitBytes));
+  }
+
+  /** Opens a scanner whose calls block. */
+  public ResultScanner scan(Scan scan) throws IOException {
+    return new GuardedScanner(state.reader, backend, scan);
+  }
+
+  /** Plans a scan whose results the caller will feed in. */
+  public ScanResolver resolver(Scan scan) throws IOException {
+    return new ScanResolver(state.reader, backend, scan);
+  }
+
+  /** Throws what the stock client throws for a Put that it would not even queue. */
+  public void checkLikeStock(Put put, long clientLimitBytes) {
+    if (put.isEmpty()) {
+      throw new IllegalArgumentException("No columns to insert");
+    }
+    if (clientLimitBytes > 0 && state.encoder.cannotFit(put, clientLimitBytes)) {
+      throw new IllegalArgumentException("KeyValue size too large");
+    }
+  }
+
+  /** The table's encoder, with its limits and its rules for input. */
+  public WriteEncoder encoder() {
+    return state.encoder;
+  }
+
+  /** The stock table underneath. */
+  public Backend backend() {
+    return backend;
+  }
+
+  /** The connection's settings. */
+  public Settings settings() {
+    return guard.settings();
+  }
+
+  /**
+   * Has the row swept if an acknowledged action, begun at {@code startedMs}, may have freed chunks.
+   */
+  public void noteApplied(Row action, boolean wroteChunks, long startedMs) {
+    List<Erasure> erasures = new ArrayList<>(0);
+    for (Mutation mutation : Actions.mutationsOf(action)) {
+      if (mutation instanceof Delete && !Actions.isReplicated(mutation)) {
+        erasures.addAll(Erasure.in((Delete) mutation, startedMs));
+      }
+    }
+    if (wroteChunks) {
+      state.reader.metChunks();
+    }
+    if ((wroteChunks || !erasures.isEmpty()) && state.encoder.mayEncode()) {
+      guard.reclaimer().add(backend.table(), action.getRow(), erasures);
+    }
+  }
+
+  /** Runs a write whose condition is about stored bytes, and so goes to the server as it is. */
+  void executeOnStored(CheckAndMutate write) throws IOException {
+    Futures.await(start(new WriteCall(this, write, null, settings().clientCellLimitBytes)));
+  }
+
+  /** For a step that is on a worker already, and would starve the pool by waiting for another. */
+  TableOperations inline() {
+    return guard.blocking(new WaitingBackend(backend));
+  }
+
+  TableState state() {
+    return state;
+  }
+
+  TableReader reader() {
+    return state.reader;
+  }
+
+  SideConnection side() {
+    return guard.side();
+  }
+
+  private Call newCall(Row action, long clientLimitBytes) {
+    if (action instanceof Get) {
+      return new GetCall(backend, state.reader, (Get) action);
+    }
+    Condition condition =
+        action instanceof CheckAndMutate ? new Condition(this, (CheckAndMutate) action) : null;
+    return new WriteCall(this, action, condition, clientLimitBytes);
+  }
+
+  private Call start(Call call) {
+    dispatch(false).start(Collections.singletonList(call));
+    return call;
+  }
+
+  private Dispatch dispatch(boolean asBatch) {
+    return new Dispatch(backend, slow, asBatch, state.encoder.requestPayloadBytes());
+  }
+}

@@ -1,0 +1,17 @@
+package dev.cellguard.internal.table;
+
+import dev.cellguard.internal.read.TableReader;
+import dev.cellguard.internal.support.ThrottledWarning;
+import dev.cellguard.internal.write.WriteEncoder;
+
+/** What a connection has learned about one table, for all its handles. */
+final class TableState {
+  final WriteEncoder encoder;
+  final TableReader reader;
+  final ThrottledWarning unrenewedChunks = new ThrottledWarning();
+
+  TableState(WriteEncoder encoder, TableReader reader) {
+    this.encoder = encoder;
+    this.reader = reader;
+  }
+}

@@ -1,0 +1,140 @@
+package dev.cellguard.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.codec.SizeRules;
+import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.write.EncodedWrite;
+import dev.cellguard.internal.write.SizeRefusal;
+import dev.cellguard.internal.write.WriteEncoder;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
+import org.apache.hadoop.hbase.client.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Any action but a Get: a mutation, several of one row, or either under a condition. */
+final class WriteCall extends Call {
+  /** One refusal teaches the limit. The rest allow for servers that disagree about it. */
+  private static final int MAX_SIZE_REFUSALS = 4;
+
+  private final TableOperations table;
+  private final WriteEncoder encoder;
+  private final long clientLimitBytes;
+  private final List<Mutation> mutations;
+  private final @Nullable Condition condition;
+  private final @Nullable Appends appends;
+  private final long startedMs = System.currentTimeMillis();
+  private boolean wroteChunks;
+  private int sizeRefusals;
+
+  /** With no {@code condition}, any that the action has goes to the server as it is. */
+  WriteCall(
+      TableOperations table, Row action, @Nullable Condition condition, long clientLimitBytes) {
+    super(action);
+    this.table = table;
+    this.encoder = table.state().encoder;
+    this.clientLimitBytes = clientLimitBytes;
+    this.mutations = Actions.mutationsOf(action);
+    this.condition = condition;
+    this.appends = Appends.in(table, mutations);
+  }
+
+  @Override
+  boolean preparesQuickly() {
+    long limitBytes = encoder.limits().cellBytes(clientLimitBytes);
+    for (Mutation mutation : mutations) {
+      if (encoder.encodes(mutation, limitBytes)) {
+        return false;
+      }
+    }
+    return condition == null || !condition.mustReadFirst();
+  }
+
+  @Override
+  void prepare() throws IOException {
+    Row wanted = condition == null ? action : condition.toSend();
+    if (wanted == null) {
+      complete(new CheckAndMutateResult(false, null));
+      return;
+    }
+    if (appends != null) {
+      wanted = appends.askingForResults(wanted);
+    }
+    EncodedWrite write = encoder.encode(wanted, encoder.limits().cellBytes(clientLimitBytes));
+    Request encoded = write.toRequest(table.backend().mayReplay());
+    requestBytes = encoder.weigh(encoded.row());
+    wroteChunks = write.hasChunks();
+    request = encoded;
+  }
+
+  @Override
+  boolean finishesQuickly(Object reply) {
+    return appends == null || !Appends.mayHaveEnvelope(resultOf(reply));
+  }
+
+  @Override
+  Object finish(Object reply) throws IOException {
+    if (condition != null && !((CheckAndMutateResult) reply).isSuccess()) {
+      return condition.mayHaveFailedOnEnvelope() ? AGAIN : reply;
+    }
+    table.noteApplied(action, wroteChunks, startedMs);
+    Result stored = resultOf(reply);
+    if (appends == null || stored == null) {
+      return reply;
+    }
+    Result result = appends.resolve(stored);
+    return condition == null ? result : Copies.withResult((CheckAndMutateResult) reply, result);
+  }
+
+  /** One oversized cell also fails its neighbours in a batch, and they too are sent again. */
+  @Override
+  void recover(Throwable failure) throws Throwable {
+    SizeRefusal refusal = SizeRefusal.in(failure);
+    if (refusal != null) {
+      encoder.limits().learn(refusal);
+      long limitBytes = SizeRules.cellBytes(0, 0, refusal.limitBytes(), 0);
+      boolean hopeless =
+          refusal.ofAppendedValue()
+              || mutations.stream().anyMatch(mutation -> encoder.cannotFit(mutation, limitBytes));
+      if (!hopeless && ++sizeRefusals <= MAX_SIZE_REFUSALS) {
+        return;
+      }
+      if (appends != null) {
+        throw appends.tooLarge(action.getRow(), refusal, failure);
+      }
+    }
+    throw failure instanceof RetriesExhaustedWithDetailsException
+        ? withCallersMutations((RetriesExhaustedWithDetailsException) failure)
+        : failure;
+  }
+
+  /** The stock client lists the mutations of a failed RowMutations as it was given them. */
+  private Throwable withCallersMutations(RetriesExhaustedWithDetailsException failure) {
+    List<Mutation> sent = Actions.mutationsOf(requireNonNull(request).row());
+    if (failure.getCauses() == null || sent.equals(mutations)) {
+      return failure;
+    }
+    return BatchFailures.relabel(
+        failure,
+        row -> {
+          for (int i = 0; i < sent.size(); i++) {
+            if (sent.get(i) == row) {
+              return mutations.get(i);
+            }
+          }
+          return row;
+        });
+  }
+
+  private static @Nullable Result resultOf(Object reply) {
+    return reply instanceof CheckAndMutateResult
+        ? ((CheckAndMutateResult) reply).getResult()
+        : (Result) reply;
+  }
+}

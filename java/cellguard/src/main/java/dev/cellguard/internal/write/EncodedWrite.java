@@ -1,0 +1,78 @@
+package dev.cellguard.internal.write;
+
+import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Copies;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** An action whose large values are coded. It can be put into stored form any number of times. */
+public final class EncodedWrite {
+  private final Row action;
+  private @Nullable IdentityHashMap<Cell, EncodedValue> values;
+  private boolean hasChunks;
+
+  EncodedWrite(Row action) {
+    this.action = action;
+  }
+
+  void replace(Cell cell, EncodedValue value) {
+    if (values == null) {
+      values = new IdentityHashMap<>();
+    }
+    values.put(cell, value);
+    hasChunks |= value.placement() == Placement.CHUNKS;
+  }
+
+  /** Whether any value goes into chunks. */
+  public boolean hasChunks() {
+    return hasChunks;
+  }
+
+  /**
+   * The request to send. It holds the caller's own action when nothing needed coding.
+   *
+   * @param mayReplay whether the stock client may apply it a second time
+   */
+  public Request toRequest(boolean mayReplay) {
+    IdentityHashMap<Cell, EncodedValue> coded = values;
+    if (coded == null) {
+      return Request.of(action);
+    }
+    return Request.renewable(
+        () -> {
+          List<Mutation> stored = new ArrayList<>();
+          for (Mutation mutation : Actions.mutationsOf(action)) {
+            stored.add(
+                mutation instanceof Put ? store((Put) mutation, coded, mayReplay) : mutation);
+          }
+          return Actions.withMutations(action, stored);
+        });
+  }
+
+  /** Cells keep their order, because the last of two for one column and timestamp wins. */
+  private static Put store(Put put, IdentityHashMap<Cell, EncodedValue> coded, boolean mayReplay) {
+    NavigableMap<byte[], List<Cell>> families = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    for (Map.Entry<byte[], List<Cell>> family : put.getFamilyCellMap().entrySet()) {
+      List<Cell> stored = new ArrayList<>();
+      for (Cell cell : family.getValue()) {
+        EncodedValue value = coded.get(cell);
+        stored.addAll(value == null ? Collections.singletonList(cell) : value.cells(mayReplay));
+      }
+      families.put(family.getKey(), stored);
+    }
+    return Copies.withOptions(new Put(put.getRow(), put.getTimestamp(), families), put);
+  }
+}
