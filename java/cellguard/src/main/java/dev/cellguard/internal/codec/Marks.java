@@ -42,6 +42,11 @@ public final class Marks {
             length);
   }
 
+  /** The same question about a qualifier that is not in a cell. */
+  public static boolean isReserved(byte[] qualifier) {
+    return Bytes.startsWith(qualifier, RESERVED_PREFIX);
+  }
+
   /** The first qualifier of the range that chunks use. The range has no end. */
   public static byte[] firstReservedQualifier() {
     return RESERVED_PREFIX.clone();

@@ -30,7 +30,7 @@ public final class ReadPlan {
   private ReadPlan(Query query, FilterPlan filter, Traits read, boolean tableHasChunks) {
     this.query = query;
     this.filter = filter;
-    boolean reachesChunks = !namesEveryColumn(read.columns);
+    boolean reachesChunks = !namesOnlyUserColumns(read.columns);
     // Any filter makes a raw scan count delete markers as versions.
     boolean mustStayUnfiltered = read.countsRawVersions && query.getFilter() == null;
     this.replayed =
@@ -158,9 +158,9 @@ public final class ReadPlan {
     return hidesChunks ? StoredFilters.hidingChunks(filter.serverFilter()) : filter.serverFilter();
   }
 
-  private static boolean namesEveryColumn(Map<byte[], NavigableSet<byte[]>> families) {
+  private static boolean namesOnlyUserColumns(Map<byte[], NavigableSet<byte[]>> families) {
     for (NavigableSet<byte[]> columns : families.values()) {
-      if (columns == null || columns.isEmpty()) {
+      if (columns == null || columns.isEmpty() || Marks.isReserved(columns.last())) {
         return false;
       }
     }
