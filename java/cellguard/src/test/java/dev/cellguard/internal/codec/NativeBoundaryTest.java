@@ -1,0 +1,57 @@
+package dev.cellguard.internal.codec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Whatever goes wrong in native code is a Java exception, and the library goes on working. */
+class NativeBoundaryTest {
+  @BeforeAll
+  static void load() throws IOException {
+    NativeLibrary.load();
+  }
+
+  @Test
+  void aPanicIsAnException() throws IOException {
+    assertThatThrownBy(
+            () -> Blocks.encodeBlock(new byte[1], 0, Integer.MAX_VALUE, true, new long[1]))
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("panic: oversized block");
+
+    assertThat(Blocks.encodeBlock(new byte[1000], 0, 1000, true, new long[1])).hasSizeLessThan(100);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-1, 5", "6, 5", "0, -1"})
+  void aRangeOutsideTheArrayIsAnException(int offset, int length) {
+    assertThatThrownBy(() -> Blocks.encodeBlock(new byte[10], offset, length, true, new long[1]))
+        .isInstanceOf(RuntimeException.class);
+  }
+
+  @Test
+  void aRawBlockIsNotCopied() throws IOException {
+    byte[] noise = new byte[1 << 20];
+    new Random(1).nextBytes(noise);
+    long[] entry = new long[1];
+
+    assertThat(Blocks.encodeBlock(noise, 0, noise.length, true, entry)).isNull();
+    assertThat(Blocks.storedBytes(entry[0])).isEqualTo(noise.length);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Linux, amd64, linux-x86_64",
+    "Mac OS X, aarch64, macos-aarch64",
+    "Windows Server 2022, amd64, windows-x86_64",
+    "Linux, riscv64, linux-riscv64"
+  })
+  void aPlatformKeepsItsOwnName(String os, String arch, String directory) {
+    assertThat(Platform.of(os, arch)).isEqualTo(directory);
+  }
+}
