@@ -5,6 +5,7 @@ import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,12 @@ public class SyncConnection extends CellguardForwardingConnection implements Gua
     return guard.configuration();
   }
 
+  /** The interface's default would give each table a thread pool of its own. */
+  @Override
+  public Table getTable(TableName table) throws IOException {
+    return GuardedTable.of(guard, stock.getTable(table), false);
+  }
+
   @Override
   public Table getTable(TableName table, @Nullable ExecutorService pool) throws IOException {
     return GuardedTable.of(guard, stock.getTable(table, pool), false);
@@ -95,7 +102,11 @@ public class SyncConnection extends CellguardForwardingConnection implements Gua
 
     @Override
     public Backend backend(TableName table) {
-      return new SyncBackend(stock.getTableBuilder(table, null).build());
+      try {
+        return new SyncBackend(stock.getTable(table));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
 
     @Override

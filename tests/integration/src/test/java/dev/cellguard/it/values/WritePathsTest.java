@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
@@ -22,6 +23,7 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -146,6 +148,18 @@ class WritePathsTest extends TableFixture {
         assertHolds(table.get(new Get(put.getRow())), value);
       }
     }
+  }
+
+  @Test
+  void aTableLeftOpenDoesNotKeepTheJvmAlive() throws IOException {
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    try (Connection connection = connect()) {
+      table(connection).put(List.of(put("p", SampleData.random(2 * SERVER_LIMIT, 7))));
+      table(connection).getScanner(new Scan()).next();
+    }
+    assertThat(Thread.getAllStackTraces().keySet())
+        .filteredOn(thread -> !before.contains(thread))
+        .allMatch(Thread::isDaemon);
   }
 
   private static Table table(Connection connection) throws IOException {
