@@ -1,0 +1,94 @@
+package dev.cellguard.cli;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The top-level command, which lists every {@link Subcommand}. */
+@Command(
+    name = "cellguard",
+    description = "Stores, reads and examines HBase values of any size.",
+    subcommands = {PutCommand.class, GetCommand.class, InspectCommand.class},
+    footerHeading = "%nExample:%n",
+    footer = "  cellguard --config /etc/hbase/conf get docs report-7 f:pdf report.pdf")
+public final class Main {
+  @Mixin private Cluster cluster = new Cluster();
+
+  @Option(names = "--verbose", description = "Show HBase's log, and a stack trace on failure.")
+  private boolean verbose;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  /** Runs one subcommand and exits with one of the codes in {@link ExitCode}. */
+  public static void main(String[] arguments) {
+    // SLF4J reads its level when the first HBase class loads, which parsing already causes.
+    String level = Arrays.asList(arguments).contains("--verbose") ? "info" : "off";
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", level);
+    Main main = new Main();
+    CommandLine commandLine =
+        new CommandLine(main)
+            // A row may well start with @.
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler((e, unused) -> misused(e))
+            .setExecutionExceptionHandler((e, unused, parsed) -> main.failed(e));
+    commandLine
+        .getCommandSpec()
+        .version("cellguard " + Main.class.getPackage().getImplementationVersion());
+    listExitCodes(commandLine);
+    int status;
+    try {
+      status = commandLine.execute(arguments);
+    } catch (OutOfMemoryError e) {
+      status = main.failed(e);
+    }
+    System.exit(status);
+  }
+
+  Cluster cluster() {
+    return cluster;
+  }
+
+  private static void listExitCodes(CommandLine command) {
+    Map<String, String> meanings = new LinkedHashMap<>();
+    for (ExitCode code : ExitCode.values()) {
+      meanings.put(String.valueOf(code.number()), code.meaning());
+    }
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .exitCodeListHeading("%nExit codes:%n")
+        .exitCodeList(meanings);
+    command.getSubcommands().values().forEach(Main::listExitCodes);
+  }
+
+  private static int misused(ParameterException e) {
+    String command = e.getCommandLine().getCommandSpec().qualifiedName();
+    System.err.println("cellguard: " + e.getMessage() + " (see " + command + " --help)");
+    return ExitCode.USAGE.number();
+  }
+
+  private int failed(Throwable cause) {
+    if (verbose) {
+      cause.printStackTrace(System.err);
+    }
+    Failure failure = Failure.of(cause);
+    System.err.println("cellguard: " + failure.getMessage());
+    return failure.exitCode().number();
+  }
+}
