@@ -14,7 +14,8 @@ import picocli.CommandLine.Parameters;
 /** The program behind {@code ./dev bench}. */
 @Command(name = "./dev bench", footerHeading = "%nScenarios (* runs only when named):%n")
 public final class Main implements Callable<Integer> {
-  private static final List<Scenario> SCENARIOS = List.of();
+  private static final List<Scenario> SCENARIOS =
+      List.of(new LargeScenario(), new SmallScenario(), new AsyncScenario(), new MutatorScenario());
 
   @Parameters(paramLabel = "SCENARIO", description = "What to measure.")
   private List<String> names = new ArrayList<>();
