@@ -1,0 +1,105 @@
+package dev.cellguard.conformance;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.runner.Description;
+import org.junit.runner.JUnitCore;
+import org.junit.runner.Result;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunListener;
+
+/** Runs one of HBase's test classes and holds its outcome against the known failures. */
+final class ClassRun extends RunListener {
+  private final Map<String, KnownFailure> known;
+  private final HookProof proof;
+  private final Set<Description> failed = new HashSet<>();
+  private final Map<String, KnownFailure> unmet;
+  private final List<String> problems = new ArrayList<>();
+  private int passed;
+  private int failedAsKnown;
+
+  private ClassRun(Map<String, KnownFailure> known, HookProof proof) {
+    this.known = known;
+    this.proof = proof;
+    unmet = new HashMap<>(known);
+  }
+
+  /** Takes a mode and the simple name of a class in {@code org.apache.hadoop.hbase.client}. */
+  public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+    ProcessHandle.current()
+        .parent()
+        .ifPresent(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)).isDone());
+    PrintStream report = System.out;
+    System.setOut(System.err);
+    Mode mode = Mode.valueOf(arguments[0]);
+    if (mode == Mode.CLIENT) {
+      StockServers.install();
+    }
+    Class<?> testClass = Class.forName("org.apache.hadoop.hbase.client." + arguments[1]);
+    ClassRun run = new ClassRun(KnownFailure.of(arguments[1]), new HookProof(testClass, mode));
+    JUnitCore junit = new JUnitCore();
+    junit.addListener(run);
+    Result result = junit.run(testClass);
+
+    run.unmet.keySet().forEach(name -> run.problems.add(name + " is listed but did not fail so"));
+    report.printf(
+        "%-10s %-28s %d passed, %d failed as listed, %d ignored by HBase, %d problems, %d s%n",
+        mode,
+        arguments[1],
+        run.passed,
+        run.failedAsKnown,
+        result.getIgnoreCount(),
+        run.problems.size(),
+        result.getRunTime() / 1000);
+    run.problems.forEach(problem -> report.println("  " + problem));
+    Runtime.getRuntime().halt(run.problems.isEmpty() && run.passed > 0 ? 0 : 1);
+  }
+
+  @Override
+  public void testFailure(Failure failure) {
+    Description test = failure.getDescription();
+    failed.add(test);
+    System.err.println(test + " failed: " + failure.getTrace());
+    KnownFailure expected = known.get(methodOf(test));
+    if (expected != null && failure.getTrace().contains(expected.text())) {
+      unmet.remove(methodOf(test));
+      failedAsKnown++;
+    } else {
+      problems.add(test.getMethodName() + ": " + failure.getException());
+    }
+  }
+
+  @Override
+  public void testAssumptionFailure(Failure failure) {
+    testFailure(failure);
+  }
+
+  @Override
+  public void testFinished(Description test) {
+    if (failed.contains(test)) {
+      return;
+    }
+    try {
+      proof.check();
+    } catch (Exception e) {
+      e.printStackTrace(System.err);
+      problems.add(test.getMethodName() + " proves nothing: " + e);
+      return;
+    }
+    passed++;
+    if (known.containsKey(methodOf(test))) {
+      problems.add(test.getMethodName() + " is listed as failing but passed");
+    }
+  }
+
+  /** Returns the method's name without the parameters in brackets. */
+  private static String methodOf(Description test) {
+    return String.valueOf(test.getMethodName()).replaceFirst("\\[.*", "");
+  }
+}

@@ -1,0 +1,50 @@
+<?xml version="1.0"?>
+<configuration>
+  <!-- The hook, exactly as a user sets it. -->
+  <property>
+    <name>hbase.client.connection.impl</name>
+    <value>dev.cellguard.GuardedConnection</value>
+  </property>
+  <property>
+    <name>hbase.client.async.connection.impl</name>
+    <value>dev.cellguard.GuardedAsyncConnection</value>
+  </property>
+  <!-- Stay on loopback. -->
+  <property>
+    <name>hbase.master.hostname</name>
+    <value>localhost</value>
+  </property>
+  <property>
+    <name>hbase.unsafe.regionserver.hostname</name>
+    <value>localhost</value>
+  </property>
+  <property>
+    <name>hbase.master.ipc.address</name>
+    <value>127.0.0.1</value>
+  </property>
+  <property>
+    <name>hbase.regionserver.ipc.address</name>
+    <value>127.0.0.1</value>
+  </property>
+  <property>
+    <name>hbase.master.info.port</name>
+    <value>-1</value>
+  </property>
+  <property>
+    <name>hbase.regionserver.info.port</name>
+    <value>-1</value>
+  </property>
+  <!-- Create tables sooner. -->
+  <property>
+    <name>hbase.wal.provider</name>
+    <value>filesystem</value>
+  </property>
+  <property>
+    <name>hbase.assignment.dispatch.wait.msec</name>
+    <value>1</value>
+  </property>
+  <property>
+    <name>hbase.procedure.remote.dispatcher.delay.msec</name>
+    <value>1</value>
+  </property>
+</configuration>
