@@ -18,9 +18,10 @@ import org.junit.runner.notification.RunListener;
 final class ClassRun extends RunListener {
   private final Map<String, KnownFailure> known;
   private final HookProof proof;
-  private final Set<Description> failed = new HashSet<>();
+  private final Set<Description> unpassed = new HashSet<>();
   private final Map<String, KnownFailure> unmet;
   private final List<String> problems = new ArrayList<>();
+  private final List<String> skipped = new ArrayList<>();
   private int passed;
   private int failedAsKnown;
 
@@ -49,14 +50,15 @@ final class ClassRun extends RunListener {
 
     run.unmet.keySet().forEach(name -> run.problems.add(name + " is listed but did not fail so"));
     report.printf(
-        "%-10s %-28s %d passed, %d failed as listed, %d ignored by HBase, %d problems, %d s%n",
+        "%-10s %-28s %d passed, %d failed as listed, %d skipped by HBase, %d problems, %d s%n",
         mode,
         arguments[1],
         run.passed,
         run.failedAsKnown,
-        result.getIgnoreCount(),
+        run.skipped.size(),
         run.problems.size(),
         result.getRunTime() / 1000);
+    run.skipped.forEach(name -> report.println("  skipped: " + name));
     run.problems.forEach(problem -> report.println("  " + problem));
     Runtime.getRuntime().halt(run.problems.isEmpty() && run.passed > 0 ? 0 : 1);
   }
@@ -64,7 +66,7 @@ final class ClassRun extends RunListener {
   @Override
   public void testFailure(Failure failure) {
     Description test = failure.getDescription();
-    failed.add(test);
+    unpassed.add(test);
     System.err.println(test + " failed: " + failure.getTrace());
     KnownFailure expected = known.get(methodOf(test));
     if (expected != null && failure.getTrace().contains(expected.text())) {
@@ -77,12 +79,18 @@ final class ClassRun extends RunListener {
 
   @Override
   public void testAssumptionFailure(Failure failure) {
-    testFailure(failure);
+    unpassed.add(failure.getDescription());
+    skipped.add(failure.getDescription().getMethodName());
+  }
+
+  @Override
+  public void testIgnored(Description test) {
+    skipped.add(test.getMethodName());
   }
 
   @Override
   public void testFinished(Description test) {
-    if (failed.contains(test)) {
+    if (unpassed.contains(test)) {
       return;
     }
     try {
