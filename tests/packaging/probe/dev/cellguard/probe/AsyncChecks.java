@@ -29,16 +29,11 @@ final class AsyncChecks {
     AsyncTable<?> table = connection.getTable(name);
     table.put(put("a1", CHUNKED)).join();
     table.batchAll(List.of(put("a2", INLINE), put("a3", PLAIN))).join();
-    try (AsyncBufferedMutator mutator = connection.getBufferedMutator(name)) {
-      var written = mutator.mutate(put("a4", CHUNKED));
-      mutator.flush();
-      written.join();
-    }
 
     expect("async get", List.of(table.get(get("a1")).join()), CHUNKED);
-    expect("async multi-get", table.getAll(List.of(get("a2"), get("a4"))).join(), INLINE, CHUNKED);
+    expect("async multi-get", table.getAll(List.of(get("a2"), get("a1"))).join(), INLINE, CHUNKED);
     require("async exists", table.exists(get("a1")).join());
-    expect("async scanAll", table.scanAll(scan("a")).join(), CHUNKED, INLINE, PLAIN, CHUNKED);
+    expect("async scanAll", table.scanAll(scan("a")).join(), CHUNKED, INLINE, PLAIN);
     try (ResultScanner scanner = table.getScanner(needleScan("a"))) {
       expect("async value filter", scanner, INLINE);
     }
@@ -50,5 +45,12 @@ final class AsyncChecks {
     require("async checkAndMutate", table.checkAndMutate(swap).join().isSuccess());
     expect("the swapped value", List.of(table.get(get("a2")).join()), CHUNKED);
     require("async admin", connection.getAdmin().tableExists(name).join());
+
+    try (AsyncBufferedMutator mutator = connection.getBufferedMutator(name)) {
+      var written = mutator.mutate(put("a4", CHUNKED));
+      mutator.flush();
+      written.join();
+    }
+    expect("async mutator", List.of(table.get(get("a4")).join()), CHUNKED);
   }
 }

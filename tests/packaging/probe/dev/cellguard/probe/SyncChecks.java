@@ -80,8 +80,22 @@ final class SyncChecks {
   }
 
   /** Shading changes this method's signature, so the jar cannot have been compiled against it. */
-  private static void coprocessor(Table table) throws IOException {
-    var method = MultiRowMutationService.getDescriptor().findMethodByName("MutateRows");
+  private static void coprocessor(Table table) throws Exception {
+    // This call names a service in full, but a server knows HBase's own without their package.
+    var service = MultiRowMutationService.getDescriptor();
+    var file = service.getFile();
+    var unpackaged =
+        file.toProto()
+            .newBuilderForType()
+            .setName("probe")
+            .addDependency(file.getName())
+            .addService(service.toProto())
+            .build();
+    var method =
+        file.buildFrom(unpackaged, arrayOf(file))
+            .getServices()
+            .get(0)
+            .findMethodByName("MutateRows");
     MutateRowsRequest request =
         MutateRowsRequest.newBuilder()
             .addMutationRequest(ProtobufUtil.toMutation(MutationType.PUT, put("c1", PLAIN)))
@@ -98,6 +112,12 @@ final class SyncChecks {
     }
     require("batchCoprocessorService", replies.size() == 2);
     expect("the coprocessor's put", List.of(table.get(get("c1"))), PLAIN);
+  }
+
+  /** Makes an array of a protobuf type, whose name differs from client to client. */
+  @SafeVarargs
+  private static <T> T[] arrayOf(T... elements) {
+    return elements;
   }
 
   private static List<Result> all(Table table, Scan scan) throws IOException {
