@@ -10,7 +10,7 @@ import org.apache.hadoop.hbase.client.Table;
 
 /** Small writes through the buffered mutators, with enough rows to fill the buffer many times. */
 final class MutatorScenario implements Scenario {
-  private static final int ROUNDS = 24;
+  private static final int ROUNDS = 12;
   private static final int ROWS = 20_000;
 
   @Override

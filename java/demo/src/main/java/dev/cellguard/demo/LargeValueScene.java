@@ -55,7 +55,7 @@ final class LargeValueScene {
   private boolean showAll(List<Path> files) throws IOException {
     if (files.isEmpty()) {
       return show("Sample logs", SampleData.logs(SAMPLE_BYTES, 1))
-          & show("Sample random bytes", SampleData.random(SAMPLE_BYTES, 1));
+          && show("Sample random bytes", SampleData.random(SAMPLE_BYTES, 1));
     }
     boolean allStored = true;
     for (Path file : files) {
