@@ -1,12 +1,12 @@
 package dev.cellguard;
 
 import dev.cellguard.internal.client.AsyncGuardedConnection;
-import dev.cellguard.internal.client.Guarded;
 import dev.cellguard.internal.client.GuardedTable;
 import dev.cellguard.internal.client.SyncConnection;
 import dev.cellguard.internal.client.WrappedMutator;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.NativeLibrary;
+import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
@@ -64,7 +64,7 @@ public final class Cellguard {
   public static Table wrap(Table table) throws IOException {
     return table instanceof Guarded
         ? table
-        : GuardedTable.of(standalone(table.getConfiguration()), table, true);
+        : GuardedTable.owning(standalone(table.getConfiguration()), table);
   }
 
   /**

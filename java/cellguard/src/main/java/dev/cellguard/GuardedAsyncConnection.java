@@ -15,7 +15,7 @@ public final class GuardedAsyncConnection extends AsyncGuardedConnection {
   /** The constructor that HBase 2.4 and 2.5 look for. The registry's type is not public there. */
   GuardedAsyncConnection(Configuration conf, Object registry, String clusterId, User user)
       throws IOException {
-    super(open(conf, registry, clusterId, user), conf, user);
+    super(open(conf, registry, clusterId, user), conf, user, () -> clusterId);
   }
 
   /** The constructor that HBase 2.6 looks for. */
@@ -26,6 +26,6 @@ public final class GuardedAsyncConnection extends AsyncGuardedConnection {
       User user,
       @Nullable Map<String, byte[]> attributes)
       throws IOException {
-    super(open(conf, registry, clusterId, user, attributes), conf, user);
+    super(open(conf, registry, clusterId, user, attributes), conf, user, () -> clusterId);
   }
 }

@@ -26,6 +26,6 @@ public final class GuardedConnection extends SyncConnection {
       User user,
       @Nullable Map<String, byte[]> attributes)
       throws IOException {
-    super(open(conf, pool, user, attributes), conf, user);
+    super(conf, pool, user, attributes);
   }
 }

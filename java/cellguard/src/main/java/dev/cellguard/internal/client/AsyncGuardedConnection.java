@@ -4,22 +4,36 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.AsyncBackend;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.mutator.Mutators;
+import dev.cellguard.internal.outage.AsyncOutages;
+import dev.cellguard.internal.outage.AsyncRoutes;
+import dev.cellguard.internal.outage.Budget;
+import dev.cellguard.internal.support.EventLoops;
 import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.ClusterMetrics;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncAdminBuilder;
 import org.apache.hadoop.hbase.client.AsyncBufferedMutatorBuilder;
 import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 import org.apache.hadoop.hbase.client.AsyncTableRegionLocator;
 import org.apache.hadoop.hbase.client.Hbck;
@@ -28,17 +42,47 @@ import org.apache.hadoop.hbase.client.security.SecurityCapability;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.util.ReflectionUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The asynchronous connection. */
 public class AsyncGuardedConnection implements AsyncConnection, Guarded {
+  private static final Logger LOG = LoggerFactory.getLogger(AsyncGuardedConnection.class);
+
   private final AsyncConnection stock;
   private final Guard guard;
+  private final AsyncOutages outages;
+  private final Mutators mutators;
+
+  /** Tables without options. They have no state, and programs ask for one for every call. */
+  private final Map<TableName, AsyncTable<AdvancedScanResultConsumer>> tables =
+      new ConcurrentHashMap<>();
+
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   /** Guards a stock connection, which it closes when it is closed itself. */
   public AsyncGuardedConnection(AsyncConnection stock, Configuration conf, User user)
       throws IOException {
+    this(
+        stock,
+        conf,
+        user,
+        () ->
+            Futures.await(
+                    stock
+                        .getAdmin()
+                        .getClusterMetrics(EnumSet.of(ClusterMetrics.Option.CLUSTER_ID)))
+                .getClusterId());
+  }
+
+  /** For a caller that knows the cluster's id without asking the master. */
+  protected AsyncGuardedConnection(
+      AsyncConnection stock, Configuration conf, User user, Mutators.ClusterId clusterId)
+      throws IOException {
     this.stock = stock;
     this.guard = new Guard(conf, user, new StockCluster(stock));
+    this.outages = new AsyncOutages(stock, Budget.of(conf, guard.settings().outageWaitMs));
+    this.mutators = new Mutators(guard, outages, clusterId);
   }
 
   /**
@@ -64,40 +108,72 @@ public class AsyncGuardedConnection implements AsyncConnection, Guarded {
   }
 
   @Override
+  public AsyncTable<AdvancedScanResultConsumer> getTable(TableName table) {
+    return tables.computeIfAbsent(table, name -> getTableBuilder(name).build());
+  }
+
+  @Override
   @SuppressWarnings("unchecked") // A class literal has no type argument.
   public AsyncTableBuilder<AdvancedScanResultConsumer> getTableBuilder(TableName table) {
-    AsyncTableBuilder<AdvancedScanResultConsumer> raw = stock.getTableBuilder(table);
-    return table.isSystemTable()
-        ? raw
-        : Proxies.builder(
-            AsyncTableBuilder.class,
-            Collections.singletonList(raw),
-            () -> new RawAsyncTable(guard, raw.build()));
+    return builder(
+        AsyncTableBuilder.class,
+        table,
+        stock.getTableBuilder(table),
+        (options, routes) -> new RawAsyncTable(guard, outages, routes));
   }
 
   @Override
   @SuppressWarnings("unchecked") // A class literal has no type argument.
   public AsyncTableBuilder<ScanResultConsumer> getTableBuilder(
       TableName table, ExecutorService pool) {
-    AsyncTableBuilder<AdvancedScanResultConsumer> raw = stock.getTableBuilder(table);
     AsyncTableBuilder<ScanResultConsumer> pooled = stock.getTableBuilder(table, pool);
-    return table.isSystemTable()
-        ? pooled
-        : Proxies.builder(
-            AsyncTableBuilder.class,
-            Arrays.asList(raw, pooled),
-            () -> new PooledAsyncTable(guard, raw.build(), pooled.build(), pool));
+    return builder(
+        AsyncTableBuilder.class,
+        table,
+        pooled,
+        (options, routes) -> new PooledAsyncTable(guard, outages, routes, pooled.build(), pool));
   }
 
   @Override
   public AsyncBufferedMutatorBuilder getBufferedMutatorBuilder(TableName table) {
-    return stock.getBufferedMutatorBuilder(table);
+    return mutatorBuilder(table, stock.getBufferedMutatorBuilder(table), Runnable::run);
   }
 
   @Override
   public AsyncBufferedMutatorBuilder getBufferedMutatorBuilder(
       TableName table, ExecutorService pool) {
-    return stock.getBufferedMutatorBuilder(table, pool);
+    return mutatorBuilder(table, stock.getBufferedMutatorBuilder(table, pool), pool);
+  }
+
+  private AsyncBufferedMutatorBuilder mutatorBuilder(
+      TableName table, AsyncBufferedMutatorBuilder builder, Executor callbacks) {
+    return builder(
+        AsyncBufferedMutatorBuilder.class,
+        table,
+        builder,
+        (options, routes) -> {
+          try {
+            return mutators.async(routes, options.clientLimitBytes(), builder.build(), callbacks);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+          }
+        });
+  }
+
+  /** A builder whose options the stock one checks, and that builds a guarded product. */
+  private <T> T builder(
+      Class<T> type,
+      TableName table,
+      T stockBuilder,
+      BiFunction<AsyncOptions, AsyncRoutes, Object> product) {
+    AsyncOptions options =
+        new AsyncOptions(outages.budget(), guard.settings().clientCellLimitBytes);
+    return table.isSystemTable()
+        ? stockBuilder
+        : Proxies.builder(
+            type,
+            Arrays.asList(options.recorder(type), stockBuilder),
+            () -> product.apply(options, options.routes(outages, stock.getTableBuilder(table))));
   }
 
   @Override
@@ -132,13 +208,37 @@ public class AsyncGuardedConnection implements AsyncConnection, Guarded {
 
   @Override
   public boolean isClosed() {
-    return stock.isClosed();
+    return closed.get() || stock.isClosed();
   }
 
   @Override
   public void close() throws IOException {
-    try (AsyncConnection closing = stock) {
-      guard.close();
+    if (!closed.compareAndSet(false, true)) {
+      return;
+    }
+    if (!EventLoops.isCurrent()) {
+      finishAndClose();
+      return;
+    }
+    // What is still to be finished needs this very thread for its replies.
+    outages
+        .background()
+        .run(
+            () -> {
+              try {
+                finishAndClose();
+              } catch (IOException e) {
+                LOG.warn("The connection did not close cleanly", e);
+              }
+            });
+  }
+
+  @SuppressWarnings("try") // The resources are named only to have each closed, the last first.
+  private void finishAndClose() throws IOException {
+    try (AsyncConnection connection = stock;
+        AsyncOutages gates = outages;
+        Guard background = guard) {
+      mutators.close();
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.backend.AsyncBackend;
+import dev.cellguard.internal.outage.AsyncRoutes;
+import dev.cellguard.internal.outage.Outages;
 import dev.cellguard.internal.read.ScanRelay;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Futures;
@@ -37,16 +38,18 @@ import org.jspecify.annotations.Nullable;
 /** The asynchronous table, but for where its callbacks run. */
 abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends StockAsyncTable<C> {
   private final Guard guard;
-  private final AsyncTable<AdvancedScanResultConsumer> raw;
+  private final AsyncRoutes routes;
   private final TableOperations operations;
   private final long clientLimitBytes;
 
-  /** All I/O goes through {@code raw}, so that it never waits for a thread of the caller's pool. */
-  GuardedAsyncTable(Guard guard, AsyncTable<AdvancedScanResultConsumer> raw, AsyncTable<C> stock) {
+  /**
+   * All I/O goes through {@code routes}, so that it never waits for a thread of the caller's pool.
+   */
+  GuardedAsyncTable(Guard guard, Outages outages, AsyncRoutes routes, AsyncTable<C> stock) {
     super(stock);
     this.guard = guard;
-    this.raw = raw;
-    this.operations = guard.nonBlocking(new AsyncBackend(raw));
+    this.routes = routes;
+    this.operations = guard.nonBlocking(outages.backend(routes));
     this.clientLimitBytes = guard.settings().clientCellLimitBytes;
   }
 
@@ -168,7 +171,8 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   void relay(Scan scan, AdvancedScanResultConsumer consumer) {
     try {
-      ScanRelay.start(operations.resolver(scan), consumer, raw::scan, guard.workers().blocking());
+      ScanRelay.start(
+          operations.resolver(scan), consumer, routes::scan, guard.workers().blocking());
     } catch (IOException e) {
       consumer.onError(e);
     }

@@ -1,5 +1,6 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.table.BatchFailures;
@@ -66,20 +67,25 @@ public final class GuardedTable extends ConditionalTable {
   private final long clientLimitBytes;
   private final boolean ownsGuard;
 
-  private GuardedTable(Guard guard, Table stock, boolean ownsGuard) {
+  private GuardedTable(Guard guard, Table stock, Backend backend, boolean ownsGuard) {
     this.guard = guard;
     this.stock = stock;
-    this.operations = guard.blocking(new SyncBackend(stock));
+    this.operations = guard.blocking(backend);
     this.clientLimitBytes = guard.settings().clientCellLimitBytes;
     this.ownsGuard = ownsGuard;
   }
 
+  /** Guards a stock table that the caller made. Closing it closes the guard. */
+  public static Table owning(Guard guard, Table stock) {
+    return of(guard, stock, new SyncBackend(stock), true);
+  }
+
   /** Guards a stock table, unless it is one of HBase's own. */
-  public static Table of(Guard guard, Table stock, boolean ownsGuard) {
+  static Table of(Guard guard, Table stock, Backend backend, boolean ownsGuard) {
     return stock.getName().isSystemTable()
         ? stock
         : Proxies.splitting(
-            Table.class, new GuardedTable(guard, stock, ownsGuard), stock, STOCK_METHODS);
+            Table.class, new GuardedTable(guard, stock, backend, ownsGuard), stock, STOCK_METHODS);
   }
 
   @Override

@@ -1,10 +1,11 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.outage.AsyncRoutes;
+import dev.cellguard.internal.outage.Outages;
+import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
-import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
@@ -17,21 +18,17 @@ final class PooledAsyncTable extends GuardedAsyncTable<ScanResultConsumer> {
 
   PooledAsyncTable(
       Guard guard,
-      AsyncTable<AdvancedScanResultConsumer> raw,
+      Outages outages,
+      AsyncRoutes routes,
       AsyncTable<ScanResultConsumer> stock,
       Executor pool) {
-    super(guard, raw, stock);
+    super(guard, outages, routes, stock);
     this.pool = pool;
   }
 
   @Override
   void callBack(Runnable completion) {
-    try {
-      pool.execute(completion);
-    } catch (RejectedExecutionException e) {
-      // Completing on this thread is better than leaving the caller waiting for ever.
-      completion.run();
-    }
+    Futures.completeOn(pool, completion);
   }
 
   @Override

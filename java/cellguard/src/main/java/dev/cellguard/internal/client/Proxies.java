@@ -2,12 +2,15 @@ package dev.cellguard.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cellguard.internal.support.Guarded;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.hbase.TableNotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +39,25 @@ final class Proxies {
                         stockMethods.contains(method.getName()) ? stock : guarded,
                         method,
                         arguments)));
+  }
+
+  /** Sends each call to {@code first}, and to {@code second} if that throws an IOException. */
+  static <T> T fallingBack(Class<T> type, T first, T second) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, arguments) -> {
+              try {
+                return method.getName().equals("equals")
+                    ? proxy == arguments[0]
+                    : invoke(first, method, arguments);
+              } catch (InterruptedIOException | TableNotFoundException e) {
+                throw e;
+              } catch (IOException e) {
+                return invoke(second, method, arguments);
+              }
+            }));
   }
 
   /** A builder that passes each option to all the stock builders. */

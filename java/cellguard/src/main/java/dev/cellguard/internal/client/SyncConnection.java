@@ -3,6 +3,10 @@ package dev.cellguard.internal.client;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.mutator.Mutators;
+import dev.cellguard.internal.outage.Budget;
+import dev.cellguard.internal.outage.SyncOutages;
+import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,10 +18,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.BufferedMutatorImpl;
 import org.apache.hadoop.hbase.client.BufferedMutatorParams;
 import org.apache.hadoop.hbase.client.CellguardForwardingConnection;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableBuilder;
 import org.apache.hadoop.hbase.client.security.SecurityCapability;
@@ -28,27 +34,59 @@ import org.jspecify.annotations.Nullable;
 public class SyncConnection extends CellguardForwardingConnection implements Guarded {
   private final Connection stock;
   private final Guard guard;
+  private final SyncOutages outages;
+  private final Mutators mutators;
 
   /** Guards a stock connection, which it closes when it is closed itself. */
   public SyncConnection(Connection stock, Configuration conf, User user) throws IOException {
-    super(stock);
-    this.stock = stock;
-    this.guard = new Guard(conf, user, new StockCluster(stock));
+    this(stock, conf, user, null, null);
   }
 
-  /** Opens a stock connection, once it is clear that a guard could be put on it. */
-  protected static Connection open(
+  /** Opens the stock connections too, with the arguments that HBase passes to the hook. */
+  protected SyncConnection(
       Configuration conf,
       @Nullable ExecutorService pool,
       User user,
       @Nullable Map<String, byte[]> attributes)
       throws IOException {
-    Guard.check(conf);
-    Configuration stockConf = Settings.withoutHooks(conf);
+    this(conf, user, pool, opener(pool, user, attributes));
+  }
+
+  private SyncConnection(
+      Configuration conf, User user, @Nullable ExecutorService pool, SyncOutages.Opener opener)
+      throws IOException {
+    this(openChecked(conf, opener), conf, user, pool, opener);
+  }
+
+  private SyncConnection(
+      Connection stock,
+      Configuration conf,
+      User user,
+      @Nullable ExecutorService pool,
+      SyncOutages.@Nullable Opener opener)
+      throws IOException {
+    super(stock);
+    this.stock = stock;
+    this.guard = new Guard(conf, user, new StockCluster(stock));
+    this.outages =
+        new SyncOutages(stock, Budget.of(conf, guard.settings().outageWaitMs), opener, pool);
+    this.mutators = new Mutators(guard, outages, stock::getClusterId);
+  }
+
+  private static SyncOutages.Opener opener(
+      @Nullable ExecutorService pool, User user, @Nullable Map<String, byte[]> attributes) {
     // Clients before 2.6 have no connection attributes, and no method that takes them.
-    return attributes == null
-        ? ConnectionFactory.createConnection(stockConf, pool, user)
-        : ConnectionFactory.createConnection(stockConf, pool, user, attributes);
+    return conf ->
+        attributes == null
+            ? ConnectionFactory.createConnection(conf, pool, user)
+            : ConnectionFactory.createConnection(conf, pool, user, attributes);
+  }
+
+  /** Opens a stock connection, once it is clear that a guard could be put on it. */
+  private static Connection openChecked(Configuration conf, SyncOutages.Opener opener)
+      throws IOException {
+    Guard.check(conf);
+    return opener.open(Settings.withoutHooks(conf));
   }
 
   @Override
@@ -59,12 +97,12 @@ public class SyncConnection extends CellguardForwardingConnection implements Gua
   /** The interface's default would give each table a thread pool of its own. */
   @Override
   public Table getTable(TableName table) throws IOException {
-    return GuardedTable.of(guard, stock.getTable(table), false);
+    return guarded(stock.getTable(table), null);
   }
 
   @Override
   public Table getTable(TableName table, @Nullable ExecutorService pool) throws IOException {
-    return GuardedTable.of(guard, stock.getTable(table, pool), false);
+    return guarded(stock.getTable(table, pool), pool);
   }
 
   @Override
@@ -73,7 +111,25 @@ public class SyncConnection extends CellguardForwardingConnection implements Gua
     return Proxies.builder(
         TableBuilder.class,
         Collections.singletonList(builder),
-        () -> GuardedTable.of(guard, builder.build(), false));
+        () -> guarded(builder.build(), pool));
+  }
+
+  private Table guarded(Table table, @Nullable ExecutorService pool) {
+    return GuardedTable.of(guard, table, outages.backend(outages.routes(table, pool)), false);
+  }
+
+  /** Answers from the cache that requests use and refresh, and retries as the user has set. */
+  @Override
+  public RegionLocator getRegionLocator(TableName table) throws IOException {
+    RegionLocator locator = stock.getRegionLocator(table);
+    return outages.hasQuickPath() && !table.isSystemTable()
+        ? Proxies.fallingBack(RegionLocator.class, outages.quickLocator(table), locator)
+        : locator;
+  }
+
+  @Override
+  public void clearRegionLocationCache() {
+    outages.clearRegionLocationCache();
   }
 
   @Override
@@ -83,13 +139,19 @@ public class SyncConnection extends CellguardForwardingConnection implements Gua
 
   @Override
   public BufferedMutator getBufferedMutator(BufferedMutatorParams params) throws IOException {
-    return WrappedMutator.of(guard, stock.getBufferedMutator(params), false);
+    BufferedMutator mutator = stock.getBufferedMutator(params);
+    // A class of the user's own choosing has behaviour that ours could not stand in for.
+    return mutator.getClass() == BufferedMutatorImpl.class && !mutator.getName().isSystemTable()
+        ? mutators.blocking(outages, params, mutator)
+        : WrappedMutator.of(guard, mutator, false);
   }
 
   @Override
+  @SuppressWarnings("try") // The resources are named only to have each closed, the last first.
   public void close() throws IOException {
-    try (Connection closing = stock) {
-      guard.close();
+    try (SyncOutages connections = outages;
+        Guard background = guard) {
+      mutators.close();
     }
   }
 

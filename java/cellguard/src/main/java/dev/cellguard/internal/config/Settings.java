@@ -2,15 +2,22 @@ package dev.cellguard.internal.config;
 
 import dev.cellguard.errors.RefusedException;
 import java.math.BigDecimal;
+import java.net.URI;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** Cellguard's settings and the HBase settings that bear on them. See docs/settings.md. */
 public final class Settings {
@@ -43,6 +50,18 @@ public final class Settings {
 
   /** Custom filter classes that their user vouches never read a value. */
   public final Set<String> blindFilters;
+
+  /** The longest wait for a region, if the user's retries and pause are not to decide it. */
+  public final OptionalLong outageWaitMs;
+
+  /** The bytes that a mutator holds before {@code mutate} waits. */
+  public final long backlogBytes;
+
+  /** Where mutators log their writes, or null. */
+  public final @Nullable Path spoolDirectory;
+
+  /** The age past which a spooled write is not replayed. */
+  public final long spoolMaxAgeMs;
 
   /** The stock client's cell limit. Zero or less is off. */
   public final int clientCellLimitBytes;
@@ -83,6 +102,18 @@ public final class Settings {
             Collections.emptySet(),
             "a list of class names",
             text -> new HashSet<>(SettingsReader.words(text)));
+    long waitMs = reader.millis("cellguard.outage.wait", -1);
+    outageWaitMs = waitMs < 0 ? OptionalLong.empty() : OptionalLong.of(waitMs);
+    backlogBytes = reader.size("cellguard.mutator.backlog", 64 << 20, "1k", "1t");
+    spoolDirectory =
+        reader
+            .parse(
+                "cellguard.spool.dir",
+                Optional.<Path>empty(),
+                "the absolute path of a local directory",
+                Settings::toDirectory)
+            .orElse(null);
+    spoolMaxAgeMs = reader.millis("cellguard.spool.max.age", TimeUnit.DAYS.toMillis(1));
     reader.refuseUnknownKeys();
 
     clientCellLimitBytes = conf.getInt("hbase.client.keyvalue.maxsize", DEFAULT_CELL_LIMIT_BYTES);
@@ -119,6 +150,13 @@ public final class Settings {
     double ratio = new BigDecimal(text).doubleValue();
     SettingsReader.require(ratio > 0 && ratio <= 1);
     return ratio;
+  }
+
+  /** A relative path would name another spool, and leave writes behind, when the program moves. */
+  private static Optional<Path> toDirectory(String text) {
+    Path path = text.startsWith("file:") ? Paths.get(URI.create(text)) : Paths.get(text);
+    SettingsReader.require(path.isAbsolute());
+    return Optional.of(path);
   }
 
   private static boolean isZstd(String text) {

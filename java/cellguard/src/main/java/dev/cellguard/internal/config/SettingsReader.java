@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,6 +20,12 @@ final class SettingsReader {
   private static final String PREFIX = "cellguard.";
   private static final Pattern SIZE =
       Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?", Pattern.CASE_INSENSITIVE);
+
+  private static final Pattern TIME =
+      Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(ms|s|m|h|d)", Pattern.CASE_INSENSITIVE);
+  private static final TimeUnit[] TIME_UNITS = {
+    TimeUnit.MILLISECONDS, TimeUnit.SECONDS, TimeUnit.MINUTES, TimeUnit.HOURS, TimeUnit.DAYS
+  };
 
   private final Configuration conf;
   private final Set<String> known = new TreeSet<>();
@@ -57,6 +64,14 @@ final class SettingsReader {
         });
   }
 
+  /**
+   * A time needs its unit, since HBase's own keys count milliseconds and people think in seconds.
+   */
+  long millis(String key, long fallback) throws RefusedException {
+    return parse(
+        key, fallback, "a time with ms, s, m, h or d, such as 90s", SettingsReader::toMillis);
+  }
+
   /** The words of a list that commas or white space separate. */
   static List<String> words(String text) {
     List<String> words = new ArrayList<>(Arrays.asList(text.split("[,\\s]+", -1)));
@@ -79,6 +94,19 @@ final class SettingsReader {
             PREFIX + suffix + " is not a setting; the settings are " + String.join(", ", known));
       }
     }
+  }
+
+  private static long toMillis(String text) {
+    Matcher time = TIME.matcher(text.equals("0") ? "0s" : text);
+    require(time.matches());
+    TimeUnit unit =
+        TIME_UNITS[
+            Arrays.asList("ms", "s", "m", "h", "d")
+                .indexOf(time.group(2).toLowerCase(Locale.ROOT))];
+    return new BigDecimal(time.group(1))
+        .multiply(BigDecimal.valueOf(unit.toMillis(1)))
+        .toBigInteger()
+        .longValueExact();
   }
 
   private static long toBytes(String text) {

@@ -5,7 +5,9 @@ import java.io.InterruptedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiConsumer;
 
 /** Moves between futures and blocking code without changing an exception's type. */
@@ -27,6 +29,15 @@ public final class Futures {
   @SuppressWarnings("FutureReturnValueIgnored") // It could only report the listener's own failure.
   public static <T> void onDone(CompletableFuture<T> future, BiConsumer<T, Throwable> listener) {
     future.whenComplete(listener);
+  }
+
+  /** Runs code that completes a future in a pool, or here rather than never if the pool refuses. */
+  public static void completeOn(Executor pool, Runnable completion) {
+    try {
+      pool.execute(completion);
+    } catch (RejectedExecutionException e) {
+      completion.run();
+    }
   }
 
   /** A future that has failed. */

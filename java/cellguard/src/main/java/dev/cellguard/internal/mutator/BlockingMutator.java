@@ -1,0 +1,257 @@
+package dev.cellguard.internal.mutator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.internal.spool.Spool;
+import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.support.Guarded;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.Table;
+import org.jspecify.annotations.Nullable;
+
+/** The blocking client's mutator. Failures reach the listener at the caller's next call. */
+final class BlockingMutator implements BufferedMutator, Guarded {
+  private final Backlog backlog;
+  private final Configuration conf;
+
+  /** A closed stock mutator, which has applied HBase's defaults to the caller's options. */
+  private final BufferedMutator options;
+
+  /** The stock table whose timeouts the backlog follows. */
+  private final Table timeouts;
+
+  private final @Nullable ExceptionListener listener;
+
+  /** What the listener threw during a periodic flush, for the next caller. */
+  private final AtomicReference<@Nullable Exception> deferred = new AtomicReference<>();
+
+  private volatile Period period = new Period(0, MIN_WRITE_BUFFER_PERIODIC_FLUSH_TIMERTICK_MS);
+  private volatile boolean closed;
+
+  private static final class Period {
+    final long timeoutMs;
+    final long tickMs;
+
+    Period(long timeoutMs, long tickMs) {
+      this.timeoutMs = Math.max(timeoutMs, 0);
+      this.tickMs = Math.max(tickMs, MIN_WRITE_BUFFER_PERIODIC_FLUSH_TIMERTICK_MS);
+    }
+  }
+
+  BlockingMutator(
+      Backlog backlog,
+      Configuration conf,
+      BufferedMutator options,
+      Table timeouts,
+      @Nullable ExceptionListener listener) {
+    this.backlog = backlog;
+    this.conf = conf;
+    this.options = options;
+    this.timeouts = timeouts;
+    this.listener = listener;
+  }
+
+  @Override
+  public TableName getName() {
+    return options.getName();
+  }
+
+  @Override
+  public Configuration getConfiguration() {
+    return conf;
+  }
+
+  @Override
+  public void mutate(Mutation mutation) throws IOException {
+    mutate(Collections.singletonList(mutation));
+  }
+
+  @Override
+  public void mutate(List<? extends Mutation> mutations) throws IOException {
+    checkOpen();
+    backlog.add(backlog.prepare(mutations), true);
+    report();
+  }
+
+  @Override
+  public void flush() throws IOException {
+    checkOpen();
+    long unsettled = backlog.flush(System.nanoTime());
+    Spool spool = backlog.destination().spool;
+    if (spool != null && unsettled > 0) {
+      spool.sync();
+    }
+    report();
+    if (unsettled > 0) {
+      throw new OutcomeUnknownException(
+          "The flush gave up waiting for "
+              + unsettled
+              + " writes to "
+              + getName()
+              + ". They are kept and will still be sent; flush again, or close to be told which",
+          null);
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    disableWriteBufferPeriodicFlush();
+    try {
+      int unsettled = backlog.close(System.nanoTime());
+      Spool spool = backlog.destination().spool;
+      if (spool != null && unsettled > 0) {
+        spool.sync();
+      }
+    } finally {
+      report();
+    }
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw new IllegalStateException("Cannot put when the BufferedMutator is closed.");
+    }
+  }
+
+  private void report() throws IOException {
+    Exception earlier = deferred.get() == null ? null : deferred.getAndSet(null);
+    if (earlier == null) {
+      tellListener();
+      return;
+    }
+    try {
+      tellListener();
+    } catch (RetriesExhaustedWithDetailsException later) {
+      earlier = merge(earlier, later);
+    }
+    throw Futures.rethrow(earlier);
+  }
+
+  private void tellListener() throws RetriesExhaustedWithDetailsException {
+    List<Write> failed = backlog.hasFailures() ? backlog.takeFailures() : Collections.emptyList();
+    if (failed.isEmpty()) {
+      return;
+    }
+    List<Throwable> causes = new ArrayList<>();
+    List<Row> actions = new ArrayList<>();
+    List<String> servers = new ArrayList<>();
+    for (Write write : failed) {
+      causes.add(requireNonNull(write.failure));
+      actions.add(write.original);
+      servers.add(write.failedServer);
+    }
+    RetriesExhaustedWithDetailsException report =
+        new RetriesExhaustedWithDetailsException(causes, actions, servers);
+    if (listener == null) {
+      throw report;
+    }
+    listener.onException(report, this);
+  }
+
+  /** One exception that lists the rows of two, where both have rows to list. */
+  private static Exception merge(Exception earlier, RetriesExhaustedWithDetailsException later) {
+    if (!(earlier instanceof RetriesExhaustedWithDetailsException)
+        || ((RetriesExhaustedWithDetailsException) earlier).getCauses() == null
+        || later.getCauses() == null) {
+      earlier.addSuppressed(later);
+      return earlier;
+    }
+    List<Throwable> causes = new ArrayList<>();
+    List<Row> actions = new ArrayList<>();
+    List<String> servers = new ArrayList<>();
+    for (RetriesExhaustedWithDetailsException report :
+        Arrays.asList((RetriesExhaustedWithDetailsException) earlier, later)) {
+      for (int i = 0; i < report.getNumExceptions(); i++) {
+        causes.add(report.getCause(i));
+        actions.add(report.getRow(i));
+        servers.add(report.getHostnamePort(i));
+      }
+    }
+    return new RetriesExhaustedWithDetailsException(causes, actions, servers);
+  }
+
+  @Override
+  public void setWriteBufferPeriodicFlush(long timeoutMs, long timerTickMs) {
+    Period chosen = new Period(timeoutMs, timerTickMs);
+    period = chosen;
+    scheduleTick(chosen);
+  }
+
+  private void scheduleTick(Period chosen) {
+    if (chosen.timeoutMs > 0) {
+      backlog.destination().background.runAfter(chosen.tickMs, () -> tick(chosen));
+    }
+  }
+
+  private void tick(Period chosen) {
+    // Excludes close, which must not miss what the listener throws here.
+    synchronized (this) {
+      if (period != chosen || backlog.isClosed()) {
+        return;
+      }
+      backlog.releaseIfOlderThan(chosen.timeoutMs);
+      try {
+        if (deferred.get() == null) {
+          tellListener();
+        }
+      } catch (RetriesExhaustedWithDetailsException | RuntimeException e) {
+        deferred.set(e);
+      }
+    }
+    scheduleTick(chosen);
+  }
+
+  @Override
+  public long getWriteBufferPeriodicFlushTimeoutMs() {
+    return period.timeoutMs;
+  }
+
+  @Override
+  public long getWriteBufferPeriodicFlushTimerTickMs() {
+    return period.tickMs;
+  }
+
+  @Override
+  public long getWriteBufferSize() {
+    return options.getWriteBufferSize();
+  }
+
+  @Override
+  public int getMaxMutations() {
+    return backlog.bufferLimitWrites();
+  }
+
+  @Override
+  public Map<String, byte[]> getRequestAttributes() {
+    return options.getRequestAttributes();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // A built table has no other way.
+  public void setRpcTimeout(int timeoutMs) {
+    timeouts.setWriteRpcTimeout(timeoutMs);
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // A built table has no other way.
+  public void setOperationTimeout(int timeoutMs) {
+    timeouts.setOperationTimeout(timeoutMs);
+  }
+}

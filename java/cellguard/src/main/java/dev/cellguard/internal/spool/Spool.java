@@ -1,0 +1,239 @@
+package dev.cellguard.internal.spool;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.outage.Effect;
+import dev.cellguard.internal.support.Locations;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An open spool. An appended write survives this process at once, and a power cut after the next
+ * sync, which one timer makes for all writers.
+ */
+public final class Spool implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
+
+  private static final long SYNC_INTERVAL_MS = 20;
+  private static final long MAX_PAYLOAD_BYTES = Integer.MAX_VALUE - 16;
+
+  /** A write in the spool. */
+  public static final class Entry {
+    /** Takes it out again. */
+    public final long ticket;
+
+    /** Where it goes. */
+    public final TableName table;
+
+    /** What to send, now and in any replay: every timestamp is fixed. */
+    public final Mutation mutation;
+
+    Entry(long ticket, TableName table, Mutation mutation) {
+      this.ticket = ticket;
+      this.table = table;
+      this.mutation = mutation;
+    }
+  }
+
+  private final long handle;
+  private final BiConsumer<Long, Runnable> timer;
+  private final AtomicBoolean syncScheduled = new AtomicBoolean();
+  private volatile long lastStamp;
+  private boolean closed;
+
+  /** After a failed sync the system may have dropped the pages, so no later one proves anything. */
+  private volatile @Nullable RefusedException broken;
+
+  private Spool(long handle, BiConsumer<Long, Runnable> timer) {
+    this.handle = handle;
+    this.timer = timer;
+  }
+
+  /** Tells whether there may be something to replay. */
+  public static boolean hasFiles(Settings settings) throws RefusedException {
+    return SpoolLog.hasFiles(String.valueOf(settings.spoolDirectory));
+  }
+
+  /** Locks and reads the spool. {@code timer} runs a task after some milliseconds. */
+  public static Spool open(Settings settings, String clusterId, BiConsumer<Long, Runnable> timer)
+      throws RefusedException {
+    return requireNonNull(open(settings, clusterId, timer, false));
+  }
+
+  private static @Nullable Spool open(
+      Settings settings, String clusterId, BiConsumer<Long, Runnable> timer, boolean mayBeLocked)
+      throws RefusedException {
+    String directory = String.valueOf(settings.spoolDirectory);
+    long oldestStamp = Math.max(0, System.currentTimeMillis() - settings.spoolMaxAgeMs);
+    long seed = ThreadLocalRandom.current().nextLong();
+    long[] opened = SpoolLog.open(directory, clusterId, oldestStamp, seed, mayBeLocked);
+    if (opened == null) {
+      return null;
+    }
+    if (opened[2] > 0) {
+      LOG.error(
+          "{} spooled writes are older than cellguard.spool.max.age and could bring deleted data"
+              + " back, so they are quarantined in {} and not replayed",
+          opened[2],
+          directory);
+    }
+    if (opened[3] > 0) {
+      LOG.warn(
+          "The spool {} ends in {} bytes of a write that was cut short; it is dropped",
+          directory,
+          opened[3]);
+    }
+    return new Spool(opened[0], timer);
+  }
+
+  /** Like {@link #open}, but returns null if someone else has the spool. */
+  public static @Nullable Spool openIfFree(
+      Settings settings, String clusterId, BiConsumer<Long, Runnable> timer)
+      throws RefusedException {
+    return open(settings, clusterId, timer, true);
+  }
+
+  /** Refuses a mutation that a replay could not repeat exactly. */
+  @SuppressWarnings("deprecation") // Only this accessor exists in every client.
+  public static void check(TableName table, Mutation mutation) throws RefusedException {
+    String why = null;
+    if (Effect.of(mutation) == Effect.ONCE) {
+      why =
+          mutation instanceof Delete
+              ? "a replay would delete one more version; use addColumns, or name the timestamp"
+              : "a replay would apply it twice; send increments and appends through a Table";
+    } else if (Payloads.length(table, mutation) > MAX_PAYLOAD_BYTES) {
+      why = "it is larger than 2 GiB; write its columns in separate mutations";
+    }
+    for (Cell cell : Payloads.cellsOf(mutation)) {
+      why =
+          cell.getTagsLength() > 0 ? "the spool keeps no cell tags; send it through a Table" : why;
+    }
+    if (why != null) {
+      throw new RefusedException(
+          "Cannot buffer the write to "
+              + Locations.of(table, mutation.getRow())
+              + " while cellguard.spool.dir is set: "
+              + why);
+    }
+  }
+
+  /** Stamps a checked mutation and logs it. */
+  public Entry append(TableName table, Mutation mutation) throws IOException {
+    checkSound();
+    long nowMs = System.currentTimeMillis();
+    byte[] payload = Payloads.encode(table, mutation);
+    int rowHash = Arrays.hashCode(mutation.getRow());
+    long[] appended = SpoolLog.append(handle, rowHash, mutation instanceof Delete, payload, nowMs);
+    if (appended[1] > Math.max(nowMs, lastStamp)) {
+      // A Put after a Delete took the next millisecond. Spending it keeps stamps near the clock.
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
+    lastStamp = appended[1];
+    scheduleSync();
+    return new Entry(appended[0], table, Payloads.stamped(mutation, appended[1]));
+  }
+
+  /** Returns the next write that an earlier run left, or null after the last. */
+  public @Nullable Entry pollLeftover() throws IOException {
+    long[] ticketAndStamp = new long[2];
+    byte[] payload = SpoolLog.pollLeftover(handle, ticketAndStamp);
+    return payload == null ? null : Payloads.decode(ticketAndStamp[0], ticketAndStamp[1], payload);
+  }
+
+  /** Forgets writes that HBase has. */
+  public void settle(List<Long> tickets) {
+    try {
+      SpoolLog.settle(handle, toArray(tickets));
+      scheduleSync();
+    } catch (RefusedException e) {
+      LOG.warn(
+          "Written mutations stay in the spool, and will be written again: {}", e.getMessage());
+    }
+  }
+
+  /** Takes back writes that were never accepted. */
+  public void retract(List<Long> tickets) throws RefusedException {
+    SpoolLog.settle(handle, toArray(tickets));
+    sync();
+  }
+
+  /**
+   * Makes sure that failed writes are not replayed. A copy goes to quarantine, since the process
+   * may die before the listener hears of them. Returns false if they may be replayed after all.
+   */
+  public boolean withdraw(List<Long> tickets) {
+    if (tickets.isEmpty()) {
+      return true;
+    }
+    try {
+      SpoolLog.quarantine(handle, toArray(tickets));
+      sync();
+      return true;
+    } catch (RefusedException e) {
+      LOG.warn("Failed mutations stay in the spool: {}", e.getMessage());
+      return false;
+    }
+  }
+
+  /** Waits until everything so far would survive a power cut. */
+  public synchronized void sync() throws RefusedException {
+    checkSound();
+    try {
+      if (!closed) {
+        SpoolLog.sync(handle);
+      }
+    } catch (RefusedException e) {
+      broken = e;
+      throw e;
+    }
+  }
+
+  private void scheduleSync() {
+    if (!syncScheduled.get() && syncScheduled.compareAndSet(false, true)) {
+      timer.accept(SYNC_INTERVAL_MS, this::syncInBackground);
+    }
+  }
+
+  private synchronized void syncInBackground() {
+    syncScheduled.set(false);
+    try {
+      sync();
+    } catch (RefusedException e) {
+      LOG.debug("The next mutate call will report this", e);
+    }
+  }
+
+  private void checkSound() throws RefusedException {
+    RefusedException failure = broken;
+    if (failure != null) {
+      throw new RefusedException(failure.getMessage() + ", then connect again", failure);
+    }
+  }
+
+  private static long[] toArray(List<Long> tickets) {
+    return tickets.stream().mapToLong(Long::longValue).toArray();
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    closed = true;
+    SpoolLog.close(handle);
+  }
+}
