@@ -8,7 +8,7 @@ import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The class to name in {@code hbase.client.async.connection.impl}. {@link ConnectionFactory} then
+ * The class to name in {@code hbase.client.async.connection.impl}. {@code ConnectionFactory} then
  * returns guarded asynchronous connections, with no change to the program.
  */
 public final class GuardedAsyncConnection extends AsyncGuardedConnection {

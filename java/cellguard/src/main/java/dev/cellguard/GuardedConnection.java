@@ -9,7 +9,7 @@ import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The class to name in {@code hbase.client.connection.impl}. {@link ConnectionFactory} then returns
+ * The class to name in {@code hbase.client.connection.impl}. {@code ConnectionFactory} then returns
  * guarded connections, with no change to the program.
  */
 public final class GuardedConnection extends SyncConnection {
