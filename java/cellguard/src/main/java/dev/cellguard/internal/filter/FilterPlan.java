@@ -22,13 +22,15 @@ import org.jspecify.annotations.Nullable;
  * wider filter passed uses up none of them.
  */
 public final class FilterPlan {
-  private static final FilterPlan NO_FILTER = new FilterPlan();
+  private static final FilterPlan NO_FILTER = new FilterPlan(null);
 
   /** How many rows to fetch at a time when any row may be the last that the filter wants. */
   private static final int WHILE_MATCH_ROWS = 100;
 
+  private final @Nullable Filter original;
   private @Nullable Filter serverFilter;
   private boolean replayed;
+  private boolean seesWholeRows = true;
   private boolean needsAllVersions;
   private boolean returnsLengths;
   private boolean ignoresChunks = true;
@@ -36,14 +38,16 @@ public final class FilterPlan {
   private long rowsAhead = Long.MAX_VALUE;
   private @Nullable String opaqueClass;
 
-  private FilterPlan() {}
+  private FilterPlan(@Nullable Filter original) {
+    this.original = original;
+  }
 
   /** Plans a filter. {@code blindClasses} are custom filters that are known to read no value. */
   public static FilterPlan of(@Nullable Filter filter, Set<String> blindClasses) {
     if (filter == null) {
       return NO_FILTER;
     }
-    FilterPlan plan = new FilterPlan();
+    FilterPlan plan = new FilterPlan(filter);
     List<Filter> keyOnly = new ArrayList<>();
     for (Filter node : FilterTree.nodes(filter)) {
       plan.survey(node, blindClasses);
@@ -64,6 +68,36 @@ public final class FilterPlan {
       plan.serverFilter = plan.returnsLengths ? sparingEnvelopes(filter) : filter;
     }
     return plan;
+  }
+
+  /**
+   * Adapts the plan to a scanner that loads families on demand. It reads those that the filter
+   * calls inessential last, and only for rows that kept a cell of another. Hiding chunks makes every
+   * family essential, so where that order can show in the answer, the filter is replayed.
+   *
+   * @param dropsCells whether a per-family limit or offset can empty the essential families
+   */
+  public void keepFamilyOrder(boolean dropsCells) {
+    if (original == null || replayed || !FilterReplay.defersFamilies(original)) {
+      return;
+    }
+    boolean isStock =
+        FilterTree.nodes(original).stream()
+            .noneMatch(node -> FilterTree.isLeaf(node) && FilterKind.of(node) == FilterKind.CUSTOM);
+    if (isStock && (dropsCells || !FilterTree.isMadeOf(original, FilterKind.ROW_VALUE))) {
+      replayed = true;
+      widen(original);
+    }
+  }
+
+  /** Adapts the plan to a per-family limit, which can end a row before a test meets its column. */
+  public void limitFamilies() {
+    if (original != null) {
+      seesWholeRows = false;
+      if (replayed) {
+        widen(original);
+      }
+    }
   }
 
   /** What the server runs. It does not hide chunks. */
@@ -157,7 +191,8 @@ public final class FilterPlan {
                         test, FilterKind.CELL_VALUE, FilterKind.CELL_KEY, FilterKind.ROW_KEY));
     // A page that comes first also counts the rows that later members reject.
     boolean judgesRows =
-        !testFollowsPage
+        seesWholeRows
+            && !testFollowsPage
             && tests.stream().allMatch(test -> FilterTree.isMadeOf(test, FilterKind.ROW_VALUE));
 
     List<Filter> kept = new ArrayList<>();

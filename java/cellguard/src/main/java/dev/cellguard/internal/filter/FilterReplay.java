@@ -1,5 +1,9 @@
 package dev.cellguard.internal.filter;
 
+import org.apache.hadoop.hbase.client.Query;
+import org.apache.hadoop.hbase.HConstants;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +23,7 @@ public final class FilterReplay {
   private final int maxVersions;
   private final int familyOffset;
   private final int familyLimit;
+  private final boolean defersFamilies;
 
   private boolean rowRejected;
   private boolean stopped;
@@ -38,11 +43,27 @@ public final class FilterReplay {
     if (filter != null && scan.isReversed()) {
       filter.setReversed(true);
     }
-    // With no filter the server has counted versions already, and has left delete markers out of
-    // it.
+    // With no filter the server has counted versions already, leaving delete markers out.
     maxVersions = filter == null ? Integer.MAX_VALUE : scan.getMaxVersions();
     familyOffset = scan.getRowOffsetPerColumnFamily();
     familyLimit = scan.getMaxResultsPerColumnFamily();
+    defersFamilies = filter != null && loadsOnDemand(scan) && defersFamilies(filter);
+  }
+
+  /** Whether a server with default settings would put off the families that a filter lets it. */
+  public static boolean loadsOnDemand(Query query) {
+    return !Boolean.FALSE.equals(query.getLoadColumnFamiliesOnDemandValue())
+        && !(query instanceof Scan && ((Scan) query).isReversed());
+  }
+
+  /** Whether the filter judges whole rows, and some families have no part in the verdict. */
+  static boolean defersFamilies(Filter filter) {
+    try {
+      // No family has an empty name, so this stands for one that the filter does not mention.
+      return filter.hasFilterRow() && !filter.isFamilyEssential(HConstants.EMPTY_BYTE_ARRAY);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Begins the row that this cell is the first of. */
@@ -57,16 +78,26 @@ public final class FilterReplay {
     if (rowRejected) {
       return kept;
     }
+    List<Cell> deferred = new ArrayList<>();
     for (Cell cell : cells) {
-      if (keeps(cell)) {
-        kept.add(filter == null ? cell : filter.transformCell(cell));
+      if (defersFamilies && !requireNonNull(filter).isFamilyEssential(CellUtil.cloneFamily(cell))) {
+        deferred.add(cell);
+      } else {
+        offer(cell, kept);
       }
     }
+    boolean hadCells = !kept.isEmpty();
     if (filter != null && filter.hasFilterRow()) {
       filter.filterRowCells(kept);
       if (!kept.isEmpty() && filter.filterRow()) {
-        kept.clear();
+        return new ArrayList<>();
       }
+    }
+    if (hadCells && !deferred.isEmpty()) {
+      for (Cell cell : deferred) {
+        offer(cell, kept);
+      }
+      kept.sort(CellComparator.getInstance());
     }
     return kept;
   }
@@ -84,6 +115,12 @@ public final class FilterReplay {
     return stopped;
   }
 
+  private void offer(Cell cell, List<Cell> kept) throws IOException {
+    if (keeps(cell)) {
+      kept.add(filter == null ? cell : filter.transformCell(cell));
+    }
+  }
+
   private boolean keeps(Cell cell) throws IOException {
     advanceTo(cell);
     if (skipFamily || skipColumn || (hint != null && isBefore(cell, hint))) {
@@ -97,9 +134,9 @@ public final class FilterReplay {
       return false;
     }
     keptInFamily++;
-    if (familyLimit >= 0 && keptInFamily > (long) familyOffset + familyLimit) {
-      skipFamily = true;
-      return false;
+    if (familyLimit >= 0 && keptInFamily > familyOffset) {
+      // At once, so that the filter is not shown the next cell.
+      skipFamily |= keptInFamily - familyOffset >= familyLimit;
     }
     return keptInFamily > familyOffset;
   }

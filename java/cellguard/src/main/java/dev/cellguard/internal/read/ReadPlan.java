@@ -33,12 +33,18 @@ public final class ReadPlan {
     boolean reachesChunks = !namesOnlyUserColumns(read.columns);
     // Any filter makes a raw scan count delete markers as versions.
     boolean mustStayUnfiltered = read.countsRawVersions && query.getFilter() == null;
-    this.replayed =
-        filter.isReplayed() || (reachesChunks && mustStayUnfiltered && read.countsCells);
     this.hidesChunks =
         reachesChunks
             && !mustStayUnfiltered
             && (tableHasChunks || read.countsCells || !filter.ignoresChunks());
+    if (read.limitsFamilies) {
+      filter.limitFamilies();
+    }
+    if (hidesChunks && FilterReplay.loadsOnDemand(query)) {
+      filter.keepFamilyOrder(read.countsCells);
+    }
+    this.replayed =
+        filter.isReplayed() || (reachesChunks && mustStayUnfiltered && read.countsCells);
   }
 
   /** Plans a Get. */
@@ -50,7 +56,7 @@ public final class ReadPlan {
     return new ReadPlan(
         get,
         FilterPlan.of(get.getFilter(), settings.blindFilters),
-        new Traits(get.getFamilyMap(), countsCells, false),
+        new Traits(get.getFamilyMap(), countsCells, get.getMaxResultsPerColumnFamily() >= 0, false),
         tableHasChunks);
   }
 
@@ -65,7 +71,7 @@ public final class ReadPlan {
     return new ReadPlan(
         scan,
         FilterPlan.of(scan.getFilter(), settings.blindFilters),
-        new Traits(scan.getFamilyMap(), countsCells, countsRawVersions),
+        new Traits(scan.getFamilyMap(), countsCells, scan.getMaxResultsPerColumnFamily() >= 0, countsRawVersions),
         tableHasChunks);
   }
 
@@ -171,12 +177,14 @@ public final class ReadPlan {
   private static final class Traits {
     final Map<byte[], NavigableSet<byte[]>> columns;
     final boolean countsCells;
+    final boolean limitsFamilies;
     final boolean countsRawVersions;
 
     Traits(
-        Map<byte[], NavigableSet<byte[]>> columns, boolean countsCells, boolean countsRawVersions) {
+        Map<byte[], NavigableSet<byte[]>> columns, boolean countsCells, boolean limitsFamilies, boolean countsRawVersions) {
       this.columns = columns;
       this.countsCells = countsCells;
+      this.limitsFamilies = limitsFamilies;
       this.countsRawVersions = countsRawVersions;
     }
   }

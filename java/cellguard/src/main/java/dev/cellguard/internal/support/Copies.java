@@ -1,5 +1,6 @@
 package dev.cellguard.internal.support;
 
+import org.jspecify.annotations.Nullable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -25,7 +26,10 @@ public final class Copies {
 
   /** A result with other cells, which may be one part of a row. */
   public static Result withCells(Result result, List<Cell> cells, boolean rowGoesOn) {
-    return decorate(Result.create(cells, null, result.isStale(), rowGoesOn), result);
+    Result copy = Result.create(cells, null, result.isStale(), rowGoesOn);
+    // The result of a RowMutations has both cells and this flag, which no factory method allows.
+    copy.setExists(result.getExists());
+    return decorate(copy, result);
   }
 
   /** The answer to an existence check. */
@@ -34,7 +38,7 @@ public final class Copies {
   }
 
   /** A conditional write's outcome with another result. */
-  public static CheckAndMutateResult withResult(CheckAndMutateResult outcome, Result result) {
+  public static CheckAndMutateResult withResult(CheckAndMutateResult outcome, @Nullable Result result) {
     CheckAndMutateResult copy = new CheckAndMutateResult(outcome.isSuccess(), result);
     return HAS_QUERY_METRICS ? copy.setMetrics(outcome.getMetrics()) : copy;
   }

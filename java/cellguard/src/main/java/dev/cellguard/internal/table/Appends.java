@@ -1,5 +1,7 @@
 package dev.cellguard.internal.table;
 
+import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.util.Pair;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
@@ -16,7 +18,7 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.client.Append;
-import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Row;
@@ -31,23 +33,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Appends {
   private final TableOperations table;
-  private final List<Append> appends;
+  private final List<Mutation> mutations;
 
-  private Appends(TableOperations table, List<Append> appends) {
+  private Appends(TableOperations table, List<Mutation> mutations) {
     this.table = table;
-    this.appends = appends;
+    this.mutations = mutations;
   }
 
   /** Returns null if none of the mutations is an Append. */
   static @Nullable Appends in(TableOperations table, List<Mutation> mutations) {
-    List<Append> appends = null;
     for (Mutation mutation : mutations) {
       if (mutation instanceof Append) {
-        appends = appends == null ? new ArrayList<>() : appends;
-        appends.add((Append) mutation);
+        return new Appends(table, mutations);
       }
     }
-    return appends == null ? null : new Appends(table, appends);
+    return null;
   }
 
   static boolean mayHaveEnvelope(@Nullable Result result) {
@@ -58,16 +58,16 @@ final class Appends {
 
   /** Only an Append's result shows whether it met an envelope. */
   Row askingForResults(Row action) {
-    if (appends.stream().allMatch(Append::isReturnResults)) {
+    if (mutations.stream().allMatch(it -> !(it instanceof Append) || ((Append) it).isReturnResults())) {
       return action;
     }
-    List<Mutation> mutations = new ArrayList<>(Actions.mutationsOf(action));
-    mutations.replaceAll(
+    List<Mutation> asking = new ArrayList<>(Actions.mutationsOf(action));
+    asking.replaceAll(
         mutation ->
             mutation instanceof Append
                 ? Copies.withOptions(new Append((Append) mutation), mutation).setReturnResults(true)
                 : mutation);
-    return Actions.withMutations(action, mutations);
+    return Actions.withMutations(action, asking);
   }
 
   /** The result that the caller asked for, with true values. */
@@ -76,8 +76,9 @@ final class Appends {
       return stored;
     }
     List<Cell> cells = new ArrayList<>();
+    List<Pair<Cell, Mutation>> deltas = deltas();
     for (Cell cell : stored.rawCells()) {
-      Append append = appendTo(cell);
+      Append append = takeSource(cell, deltas);
       boolean wanted = append == null || append.isReturnResults();
       Cell value = append != null && Marks.mayBeEnvelope(cell) ? open(append, cell) : cell;
       if (wanted) {
@@ -98,11 +99,26 @@ final class Appends {
         cause);
   }
 
-  private @Nullable Append appendTo(Cell cell) {
-    for (Append append : appends) {
-      List<Cell> deltas = append.getFamilyCellMap().get(CellUtil.cloneFamily(cell));
-      if (deltas != null && deltas.stream().anyMatch(d -> CellUtil.matchingQualifier(d, cell))) {
-        return append;
+  /** Each cell that a mutation adds to the result, with that mutation, in the result's order. */
+  private List<Pair<Cell, Mutation>> deltas() {
+    List<Pair<Cell, Mutation>> deltas = new ArrayList<>();
+    for (Mutation mutation : mutations) {
+      if (mutation instanceof Append
+          || (mutation instanceof Increment && ((Increment) mutation).isReturnResults())) {
+        for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
+          cells.forEach(cell -> deltas.add(new Pair<>(cell, mutation)));
+        }
+      }
+    }
+    return deltas;
+  }
+
+  /** Takes the first delta for the cell's column, since several mutations may have one. */
+  private static @Nullable Append takeSource(Cell cell, List<Pair<Cell, Mutation>> deltas) {
+    for (int i = 0; i < deltas.size(); i++) {
+      if (CellUtil.matchingColumn(deltas.get(i).getFirst(), cell)) {
+        Mutation source = deltas.remove(i).getSecond();
+        return source instanceof Append ? (Append) source : null;
       }
     }
     return null;
@@ -117,7 +133,8 @@ final class Appends {
       if (!chunked && !append.isReturnResults()) {
         return stored;
       }
-      value = table.reader().decode(table.backend(), new Get(append.getRow()), stored);
+      // Raw, because a family delete in the same action or just after it masks the older chunks.
+      value = table.reader().decode(table.backend(), new Scan().setRaw(true), stored);
     } catch (IOException e) {
       if (append.isReturnResults()) {
         throw new DoNotRetryIOException(

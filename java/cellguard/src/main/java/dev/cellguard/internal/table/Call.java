@@ -47,6 +47,11 @@ public abstract class Call extends CompletableFuture<Object> {
   /** The caller's outcome for a reply, or {@link #AGAIN}. */
   abstract Object finish(Object reply) throws IOException;
 
+  /** The outcome as a batch reports it. */
+  Object asPartOfBatch(Object outcome) {
+    return outcome;
+  }
+
   /** Returns if the failed request should be prepared again, and else throws the caller's error. */
   void recover(Throwable failure) throws Throwable {
     throw failure;

@@ -129,6 +129,8 @@ final class Condition {
       envelopes.add(new ReadEnvelope(get, cell));
     }
     Get test = newGet().setFilter(original.getFilter()).setCheckExistenceOnly(true);
+    // A server does so for a condition, though not for a Get.
+    test.setLoadColumnFamiliesOnDemand(false);
     return ((Result) table.inline().execute(test, 0)).getExists() ? withFilter(envelopes) : null;
   }
 

@@ -153,7 +153,7 @@ final class Dispatch {
       if (outcome != Call.AGAIN) {
         // Lets go of the coded blocks while the rest of a long list is still on its way.
         call.request = null;
-        call.complete(outcome);
+        call.complete(asBatch ? call.asPartOfBatch(outcome) : outcome);
       }
     }
 

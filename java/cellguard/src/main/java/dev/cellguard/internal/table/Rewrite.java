@@ -1,5 +1,8 @@
 package dev.cellguard.internal.table;
 
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.HConstants;
+import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_ATTRIBUTE_ACL;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;
@@ -15,7 +18,7 @@ import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.io.TimeRange;
 
-/** Stores one version of a cell afresh, with its timestamp and TTL, unless it has changed. */
+/** Stores one version of a cell afresh, with its timestamp, TTL and ACL, unless it has changed. */
 final class Rewrite {
   private final TableOperations table;
   private final Cell stored;
@@ -46,9 +49,13 @@ final class Rewrite {
     for (Tag tag : PrivateCellUtil.getTags(tagged.rawCells()[0])) {
       if (tag.getType() == TagType.TTL_TAG_TYPE) {
         put.setTTL(Tag.getValueAsLong(tag));
+      } else if (tag.getType() == TagType.ACL_TAG_TYPE) {
+        // The tag holds the attribute's bytes, and protocol buffers merge when they are joined.
+        byte[] earlier = put.getACL() == null ? HConstants.EMPTY_BYTE_ARRAY : put.getACL();
+        put.setAttribute(OP_ATTRIBUTE_ACL, Bytes.add(earlier, Tag.cloneValue(tag)));
       } else if (tag.getType() != TagType.MOB_REFERENCE_TAG_TYPE
           && tag.getType() != TagType.MOB_TABLE_NAME_TAG_TYPE) {
-        throw new RefusedException("a client cannot carry over its label, ACL or other tag");
+        throw new RefusedException("a client cannot carry over its visibility label or other tag");
       }
     }
     table

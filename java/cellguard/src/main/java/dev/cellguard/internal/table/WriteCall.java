@@ -1,5 +1,7 @@
 package dev.cellguard.internal.table;
 
+import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.Request;
@@ -89,7 +91,23 @@ final class WriteCall extends Call {
       return reply;
     }
     Result result = appends.resolve(stored);
-    return condition == null ? result : Copies.withResult((CheckAndMutateResult) reply, result);
+    if (condition == null) {
+      return result;
+    }
+    // The stock client sends a conditional RowMutations as a batch, even on its own.
+    Object outcome = Copies.withResult((CheckAndMutateResult) reply, result);
+    return ((CheckAndMutate) action).getAction() instanceof RowMutations
+        ? asPartOfBatch(outcome)
+        : outcome;
+  }
+
+  /** In a batch, a conditional write that returns no cells has no result at all. */
+  @Override
+  Object asPartOfBatch(Object outcome) {
+    Result result = condition == null ? null : resultOf(outcome);
+    return result != null && result.isEmpty()
+        ? Copies.withResult((CheckAndMutateResult) outcome, null)
+        : outcome;
   }
 
   /** One oversized cell also fails its neighbours in a batch, and they too are sent again. */
