@@ -1,0 +1,160 @@
+package dev.cellguard.it.api;
+
+import static dev.cellguard.it.api.SmallTable.*;
+import static org.assertj.core.api.Assertions.*;
+
+import dev.cellguard.*;
+import dev.cellguard.errors.*;
+import dev.cellguard.testing.*;
+import java.io.*;
+import java.time.Duration;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.concurrent.atomic.*;
+import java.util.stream.*;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.*;
+import org.apache.hadoop.hbase.client.*;
+import org.apache.hadoop.hbase.filter.*;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+
+/** The options of a read that have no counterpart on a plain table to be compared with. */
+class ReadOptionsTest {
+  private static final int ROWS = 6;
+
+  @Test
+  void cursorsReachTheCallerBetweenWholeRows() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table guarded = fill(table);
+      table.flush();
+      // The server ends a call at this size, counting the blocks it read for rows that it rejects.
+      Filter last = new RowFilter(CompareOperator.EQUAL, new BinaryComparator(row(ROWS - 1)));
+      Scan scan = new Scan().setNeedCursorResult(true).setMaxResultSize(1);
+      Filter replayed = new FilterList(last, without("absent"));
+      for (Filter filter : List.of(last, replayed)) {
+        List<Result> results = drain(guarded.getScanner(new Scan(scan).setFilter(filter)));
+
+        assertThat(results).filteredOn(Result::isCursor).isNotEmpty();
+        assertThat(results)
+            .filteredOn(result -> !result.isCursor())
+            .singleElement()
+            .satisfies(result -> assertThat(result.value()).isEqualTo(chunked(ROWS - 1)));
+      }
+    }
+  }
+
+  @Test
+  @SuppressWarnings("deprecation") // Scan.getScanMetrics is how older code gets them.
+  void scanMetricsAreReported() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Scan scan = new Scan().setScanMetricsEnabled(true).setFilter(without("absent"));
+      ResultScanner sync = fill(table).getScanner(scan);
+      assertThat(drain(sync)).hasSize(ROWS);
+      ResultScanner async = table.connectAsync().getTable(table.name()).getScanner(scan);
+      assertThat(drain(async)).hasSize(ROWS);
+
+      for (ScanMetrics metrics : List.of(sync.getScanMetrics(), async.getScanMetrics())) {
+        assertThat(metrics.countOfRegions).hasValue(1);
+        assertThat(metrics.countOfRPCcalls).hasPositiveValue();
+      }
+      assertThat(scan.getScanMetrics()).isNotNull();
+    }
+  }
+
+  @Test
+  void aReplicaServesWholeValuesAndSaysThatTheyMayBeStale() throws Exception {
+    try (SmallTable table = new SmallTable();
+        Admin admin = table.stockConnection().getAdmin()) {
+      fill(table);
+      table.flush();
+      admin.modifyTable(
+          TableDescriptorBuilder.newBuilder(admin.getDescriptor(table.name()))
+              .setRegionReplication(2)
+              .build());
+      Table guarded = table.guarded();
+      Get get = new Get(row(1)).setConsistency(Consistency.TIMELINE).setReplicaId(1);
+      Scan scan = new Scan().setConsistency(Consistency.TIMELINE).setReplicaId(1);
+      AsyncTable<?> async = table.connectAsync().getTable(table.name());
+
+      assertThat(
+              List.of(guarded.get(get), async.get(get).get(), drain(guarded.getScanner(scan)).get(1)))
+          .allSatisfy(
+              result -> {
+                assertThat(result.value()).isEqualTo(chunked(1));
+                assertThat(result.isStale()).isTrue();
+              });
+    }
+  }
+
+  @Test
+  void aCustomFilterMeetsAnEnvelopeOnlyIfItIsListedAsBlind() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table guarded = fill(table);
+      guarded.put(put(Q));
+      Filter custom = new OddColumnsFilter();
+      Get large = new Get(row(1)).setFilter(custom);
+      CheckAndMutate conditional =
+          CheckAndMutate.newBuilder(row(1)).ifMatches(custom).build(new Put(row(1)).addColumn(F, F, F));
+
+      assertThat(guarded.get(new Get(ROW).setFilter(custom)).value()).isEqualTo(Q);
+      assertThat(
+              List.of(
+                  catchThrowable(() -> guarded.get(large)),
+                  catchThrowable(() -> guarded.exists(large)),
+                  catchThrowable(() -> drain(guarded.getScanner(new Scan().setFilter(custom)))),
+                  catchThrowable(() -> guarded.checkAndMutate(conditional))))
+          .allSatisfy(
+              refusal ->
+                  assertThat(refusal)
+                      .isInstanceOf(RefusedException.class)
+                      .hasMessageContainingAll("OddColumnsFilter", "cellguard.filters.blind"));
+
+      table.settings().set("cellguard.filters.blind", OddColumnsFilter.class.getName());
+      Table trusting = table.guarded();
+      assertThat(trusting.get(large).value()).isEqualTo(chunked(1));
+      assertThat(trusting.checkAndMutate(conditional).isSuccess()).isTrue();
+    }
+  }
+
+  @Test
+  void anEmptyQualifierHoldsALargeValue() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table guarded = table.guarded();
+      guarded.put(new Put(ROW).addColumn(F, null, chunked(1)));
+      guarded.append(new Append(ROW).addColumn(F, null, Q));
+      byte[] whole = Bytes.add(chunked(1), Q);
+
+      assertThat(guarded.get(new Get(ROW).setFilter(without("absent"))).value()).isEqualTo(whole);
+      CheckAndMutate delete =
+          CheckAndMutate.newBuilder(ROW)
+              .ifEquals(F, new byte[0], whole)
+              .build(new Delete(ROW).addColumns(F, null));
+      assertThat(guarded.checkAndMutate(delete).isSuccess()).isTrue();
+      table.closeClients();
+      assertThat(table.storedCells()).isEmpty();
+    }
+  }
+
+  private static Filter without(String word) {
+    return new ValueFilter(CompareOperator.NOT_EQUAL, new SubstringComparator(word));
+  }
+
+  private static byte[] row(int index) {
+    return Bytes.toBytes(index);
+  }
+
+  private static Table fill(SmallTable table) throws IOException {
+    Table guarded = table.guarded();
+    for (int i = 0; i < ROWS; i++) {
+      guarded.put(new Put(row(i)).addColumn(F, Q, chunked(i)));
+    }
+    return guarded;
+  }
+}

@@ -1,0 +1,143 @@
+package dev.cellguard.it.api;
+
+import static dev.cellguard.it.api.SmallTable.*;
+import static org.assertj.core.api.Assertions.*;
+
+import dev.cellguard.*;
+import dev.cellguard.errors.*;
+import dev.cellguard.testing.*;
+import java.io.*;
+import java.time.Duration;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.concurrent.atomic.*;
+import java.util.stream.*;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.*;
+import org.apache.hadoop.hbase.client.*;
+import org.apache.hadoop.hbase.filter.*;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.security.PrivilegedExceptionAction;
+import org.apache.hadoop.hbase.security.AccessDeniedException;
+import org.apache.hadoop.hbase.security.User;
+import org.apache.hadoop.hbase.security.access.AccessControlClient;
+import org.apache.hadoop.hbase.security.access.AccessController;
+import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.hbase.security.visibility.Authorizations;
+import org.apache.hadoop.hbase.security.visibility.CellVisibility;
+import org.apache.hadoop.hbase.security.visibility.VisibilityClient;
+import org.apache.hadoop.hbase.security.visibility.VisibilityController;
+
+/** Chunks are as visible as their value, to HBase's own access and label checks. */
+class SecurityTest {
+  private static final String SECRET = "secret";
+
+  @Test
+  void cellPermissionsCoverChunks() throws Throwable {
+    try (EmbeddedHBase server = startWith(AccessController.class, "hbase:acl");
+        SmallTable table = new SmallTable(server, family -> family)) {
+      table.guarded().put(put(chunked(1)).setACL("reader", new Permission(Permission.Action.READ)));
+      assertThat(read(table, "reader", true).value()).isEqualTo(chunked(1));
+      assertThat(read(table, "stranger", false).isEmpty()).isTrue();
+
+      columnGrantsNeitherWriteChunksNorReclaimThem(table);
+
+      long written = table.stock().get(new Get(ROW)).rawCells()[0].getTimestamp();
+      table.guarded().append(new Append(ROW).addColumn(F, Q, Q));
+      table.stock().delete(new Delete(ROW).addFamily(F, written));
+      assertThat(read(table, "reader", true).value()).isEqualTo(Bytes.add(chunked(1), Q));
+      assertThat(read(table, "stranger", false).isEmpty()).isTrue();
+    }
+  }
+
+  private static void columnGrantsNeitherWriteChunksNorReclaimThem(SmallTable table)
+      throws Throwable {
+    byte[] own = Bytes.toBytes("own");
+    AccessControlClient.grant(
+        table.stockConnection(), table.name(), "clerk", F, own, Permission.Action.values());
+    as(
+        table,
+        "clerk",
+        true,
+        clerk -> {
+          Put small = new Put(ROW).addColumn(F, own, inline(2));
+          for (int tries = 0; tries < 100 && catchThrowable(() -> clerk.put(small)) != null; tries++) {
+            Thread.sleep(100);
+          }
+          assertThat(clerk.get(new Get(ROW)).getValue(F, own)).isEqualTo(inline(2));
+          assertThatThrownBy(() -> clerk.put(new Put(ROW).addColumn(F, own, chunked(2))))
+              .isInstanceOf(AccessDeniedException.class);
+          clerk.delete(new Delete(ROW).addColumns(F, own));
+          return clerk.get(new Get(ROW));
+        });
+    assertThat(table.guarded().get(new Get(ROW)).value()).isEqualTo(chunked(1));
+  }
+
+  @Test
+  void labelsCoverChunksAndNothingIsReclaimedUnderThem() throws Throwable {
+    try (EmbeddedHBase server = startWith(VisibilityController.class, "hbase:labels");
+        SmallTable table = new SmallTable(server, family -> family)) {
+      VisibilityClient.addLabel(table.stockConnection(), SECRET);
+      VisibilityClient.setAuths(table.stockConnection(), new String[] {SECRET}, "reader");
+      table.guarded().put(put(chunked(1)).setCellVisibility(new CellVisibility(SECRET)));
+
+      assertThat(read(table, "stranger", false).isEmpty()).isTrue();
+      Get labelled = new Get(ROW).setAuthorizations(new Authorizations(SECRET));
+      assertThat(as(table, "reader", true, it -> it.get(labelled)).value()).isEqualTo(chunked(1));
+
+      table.guarded().append(new Append(ROW).addColumn(F, Q, Q));
+      assertThat(read(table, "stranger", false).isEmpty()).isTrue();
+      assertThat(read(table, "reader", true).value()).isEqualTo(Bytes.add(chunked(1), Q));
+
+      // This delete carries no label, so it masks nothing, though it seems to.
+      table.guarded().delete(new Delete(ROW).addColumns(F, Q));
+      table.closeClients();
+      assertThat(read(table, "reader", true).value()).isEqualTo(Bytes.add(chunked(1), Q));
+    }
+  }
+
+  private static EmbeddedHBase startWith(Class<?> controller, String systemTable) throws Exception {
+    EmbeddedHBase server =
+        EmbeddedHBase.start(
+            Map.of(
+                "hbase.security.authorization", "true",
+                "hbase.security.access.early_out", "false",
+                "hbase.coprocessor.master.classes", controller.getName(),
+                "hbase.coprocessor.region.classes", controller.getName(),
+                "hadoop.user.group.static.mapping.overrides", "reader=;stranger=;clerk="));
+    try (Connection connection = ConnectionFactory.createConnection(server.configuration());
+        Admin admin = connection.getAdmin()) {
+      TableName name = TableName.valueOf(systemTable);
+      for (int tries = 0; tries < 600 && !admin.isTableAvailable(name); tries++) {
+        Thread.sleep(100);
+      }
+    }
+    return server;
+  }
+
+  private static Result read(SmallTable table, String user, boolean guarded) throws Exception {
+    return as(table, user, guarded, it -> it.get(new Get(ROW)));
+  }
+
+  private interface Use {
+    Result apply(Table table) throws Exception;
+  }
+
+  private static Result as(SmallTable table, String name, boolean guarded, Use use)
+      throws Exception {
+    Configuration conf = new Configuration(table.settings());
+    if (guarded) {
+      conf.set("hbase.client.connection.impl", GuardedConnection.class.getName());
+    }
+    User user = User.createUserForTesting(conf, name, new String[0]);
+    try (Connection connection = ConnectionFactory.createConnection(conf, user)) {
+      return use.apply(connection.getTable(table.name()));
+    }
+  }
+}

@@ -1,0 +1,246 @@
+package dev.cellguard.it.differential;
+
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
+import org.apache.hadoop.util.StringUtils;
+import dev.cellguard.StoredForm.Placement;
+import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.it.differential.Tally.Topic;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.KeyValueUtil;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** A run of operations on one fresh pair of tables. */
+final class Round {
+  private static final int AUDIT_INTERVAL = 250;
+  private static final int MOST_DIFFERENCES = 8;
+  private static final int STUCK_SECONDS = 20;
+
+  private final Tables tables;
+  private final Dice dice;
+  private final Tally tally;
+  private final Timeline timeline;
+  private final Transcript transcript;
+  private final History history = new History();
+  private final Set<String> counted = new HashSet<>();
+  private final List<String> differences = new ArrayList<>();
+  private int step;
+  private volatile Supplier<String> activity = () -> "the start";
+
+  Round(Tables tables, long seed, Tally tally) {
+    this.tables = tables;
+    this.dice = new Dice(seed);
+    this.tally = tally;
+    timeline = tables.timeline();
+    transcript = new Transcript(timeline);
+  }
+
+  /** Returns the differences. It goes on after one that leaves both tables as they were. */
+  List<String> run(int steps) throws Exception {
+    FutureTask<List<String>> task = new FutureTask<>(() -> takeSteps(steps));
+    Thread thread = new Thread(task, "differential");
+    thread.setDaemon(true);
+    thread.start();
+    while (true) {
+      Supplier<String> before = activity;
+      try {
+        return task.get(STUCK_SECONDS, TimeUnit.SECONDS);
+      } catch (TimeoutException e) {
+        if (activity == before) {
+          task.cancel(true);
+          return List.of("Stuck in or after step" + step + " " + before.get());
+        }
+      }
+    }
+  }
+
+  private List<String> takeSteps(int steps) throws Exception {
+    for (step = 1; step <= steps && differences.size() < MOST_DIFFERENCES; step++) {
+      if (step % 500 == 0) System.out.println(tables.guarded().name() + " at " + step + " " + java.time.LocalTime.now()); // TEMP
+      disturb(steps);
+      if (!operate() || ((step % AUDIT_INTERVAL == 0 || step == steps) && !audit())) {
+        break;
+      }
+    }
+    return differences;
+  }
+
+  private void disturb(int steps) throws Exception {
+    int event = dice.below(1000);
+    if (step == steps / 2 || step == steps * 3 / 4) {
+      tables.split();
+      record("split");
+    } else if (event < 12) {
+      Chore chore = event < 7 ? Chore.FLUSH : Chore.MAJOR_COMPACTION;
+      byte[] row = dice.oneOf(Schema.ROWS);
+      tables.perform(chore, row);
+      tally.add(Topic.EVENTS, chore.name());
+      history.add(step, chore + " of the region with row " + Bytes.toString(row).substring(1));
+    } else if (event < 14) {
+      tables.reconnect(dice.percent(70));
+      record("reconnect");
+    }
+  }
+
+  private void record(String event) {
+    tally.add(Topic.EVENTS, event);
+    history.add(step, event);
+  }
+
+  /** Returns whether the tables can still be taken to hold the same. */
+  private boolean operate() throws Exception {
+    boolean writing = dice.percent(40);
+    long seed = dice.seed();
+    Findings findings = new Findings();
+    Operation<?> plain = draw(seed, writing, tables.plain(), findings);
+    findings.rewind();
+    Operation<?> guarded = draw(seed, writing, tables.guarded(), findings);
+    tally.add(Topic.OPERATIONS, guarded.kind());
+    activity = () -> guarded.kind() + " " + transcript.action(guarded.actions());
+    if (writing) {
+      timeline.begin(step);
+    }
+    return compare(plain, guarded, writing) || !writing;
+  }
+
+  private Operation<?> draw(long seed, boolean writing, Side side, Findings findings) throws IOException {
+    Operations operations = new Operations(new Draw(new Dice(seed), timeline, tables, side, findings));
+    return writing ? operations.write() : operations.read();
+  }
+
+  /** The guarded table goes first, so that what it refuses can be kept from the plain one. */
+  private <P, G> boolean compare(Operation<P> plain, Operation<G> guarded, boolean writing)
+      throws Exception {
+    List<?> outcomes = guarded.call().send(tables.guarded(), guarded.actions());
+    List<P> accepted = new ArrayList<>();
+    List<Object> actual = new ArrayList<>();
+    for (int i = 0; i < outcomes.size(); i++) {
+      Optional<String> refusal =
+          Refusals.allowed(tables.guarded(), guarded.actions().get(i), outcomes.get(i));
+      refusal.ifPresent(kind -> tally.add(Topic.REFUSALS, kind));
+      if (refusal.isEmpty()) {
+        accepted.add(plain.actions().get(i));
+        actual.add(outcomes.get(i));
+      }
+    }
+    if (accepted.isEmpty()) {
+      return true;
+    }
+    List<?> expected = plain.call().send(tables.plain(), accepted);
+    if (expected.stream().anyMatch(Round::isCrash)) {
+      tally.add(Topic.OUTCOMES, "no answer to compare with: a filter crashed HBase");
+      return true;
+    }
+    expected.forEach(outcome -> tally.add(Topic.OUTCOMES, kindOf(outcome)));
+    List<String> expectedLines = transcript.outcome(expected);
+    List<String> actualLines = transcript.outcome(actual);
+    boolean same = expectedLines.equals(actualLines);
+    if (!same) {
+      String action = plain.kind() + " " + transcript.action(accepted);
+      report(action + errors(expected) + errors(actual), expectedLines, actualLines);
+    }
+    if (writing) {
+      String kinds = expected.stream().map(Round::kindOf).collect(Collectors.joining(", "));
+      history.add(step, plain.kind() + " " + transcript.action(accepted) + " -> " + kinds);
+    }
+    return same;
+  }
+
+  /** Compares all that the tables hold, and checks that only oversized cells got an envelope. */
+  private boolean audit() throws Exception {
+    Scan everything = new Scan().setRaw(true).readAllVersions();
+    Operation<Scan> scan = Scanning.plainly("audit", everything);
+    if (!compare(scan, scan, false)) {
+      return false;
+    }
+    List<Cell> stored = cells(tables.guarded(), everything);
+    for (Cell cell : stored) {
+      if (isUserValue(cell) && counted.add(transcript.key(cell))) {
+        tally.add(Topic.PLACEMENTS, Refusals.placement(cell).name());
+      }
+    }
+    List<String> fitting =
+        cells(tables.plain(), everything).stream().filter(Round::fits).map(transcript::cell).toList();
+    List<String> untouched =
+        stored.stream()
+            .filter(cell -> !isChunk(cell) && Refusals.placement(cell) == Placement.PLAIN)
+            .map(transcript::cell)
+            .toList();
+    if (!fitting.equals(untouched)) {
+      report("cells that fit, as a stock client reads them", fitting, untouched);
+    }
+    return fitting.equals(untouched);
+  }
+
+  private void report(String action, List<String> plain, List<String> guarded) {
+    differences.add(history.explain("step" + step + " " + action, plain, guarded));
+    System.out.println(tables.guarded().name() + " " + differences.get(differences.size() - 1)); // TEMP
+  }
+
+  private static List<Cell> cells(Side side, Scan scan) throws IOException {
+    return Scanning.drain(side.stock().getScanner(new Scan(scan))).stream()
+        .flatMap(result -> result.listCells().stream())
+        .toList();
+  }
+
+  private static boolean fits(Cell cell) {
+    return KeyValueUtil.length(
+                cell.getRowLength(),
+                cell.getFamilyLength(),
+                cell.getQualifierLength(),
+                cell.getValueLength(),
+                0,
+                false)
+            + Integer.BYTES
+        <= Schema.LIMIT_BYTES;
+  }
+
+  private static boolean isChunk(Cell cell) {
+    return cell.getQualifierLength() >= 32;
+  }
+
+  private static boolean isUserValue(Cell cell) {
+    return cell.getType() == Cell.Type.Put && !isChunk(cell);
+  }
+
+  /** Some nestings of stock filters end in a NullPointerException on the server. */
+  private static boolean isCrash(Object outcome) {
+    return outcome instanceof Throwable error
+        && StringUtils.stringifyException(error).contains("NullPointerException");
+  }
+
+  private static String errors(List<?> outcomes) {
+    return outcomes.stream()
+        .filter(Throwable.class::isInstance)
+        .map(error -> "\n  " + error.toString().lines().findFirst().orElseThrow())
+        .collect(Collectors.joining());
+  }
+
+  private static String kindOf(Object outcome) {
+    if (outcome instanceof CheckAndMutateResult conditional) {
+      return conditional.isSuccess() ? "true" : "false";
+    }
+    if (outcome instanceof Scanning.Scanned scanned) {
+      return scanned.results().isEmpty() ? "no cells" : "cells";
+    }
+    if (outcome instanceof Result result) {
+      return result.isEmpty() ? "no cells" : "cells";
+    }
+    if (outcome instanceof Throwable) {
+      return outcome.getClass().getSimpleName();
+    }
+    return outcome instanceof Boolean ? outcome.toString() : "done";
+  }
+}

@@ -1,0 +1,194 @@
+package dev.cellguard.it.differential;
+
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.Cell;
+import java.util.Set;
+import java.util.HashSet;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.KeepDeletedCells;
+import org.apache.hadoop.hbase.util.Bytes;
+import dev.cellguard.Cellguard;
+import dev.cellguard.it.differential.Housekeeper.Chore;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+
+/** A guarded table with a small limit and a plain one with none, alike in all else. */
+final class Tables implements AutoCloseable {
+  private static final byte[] FIRST_SPLIT = Schema.ROWS.get(8);
+
+  private final Configuration conf;
+  private final Connection stock;
+  private final List<FamilyKind> kinds;
+  private final TableName guardedName;
+  private final Side plain;
+  private final Deque<byte[]> splitsLeft =
+      new ArrayDeque<>(List.of(Schema.ROWS.get(3), Schema.ROWS.get(13)));
+  private final Timeline timeline = new Timeline();
+  private final Transcript names;
+  private final Set<String> largeInFiles = new HashSet<>();
+  private Side guarded;
+
+  Tables(Configuration serverAddress, String name, List<FamilyKind> kinds) throws IOException {
+    names = new Transcript(timeline);
+    this.kinds = kinds;
+    conf = new Configuration(serverAddress);
+    conf.setInt(HConstants.HBASE_CLIENT_PAUSE, 5);
+    conf.set("cellguard.outage.wait", "10s");
+    conf.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, 3);
+    Configuration patient = new Configuration(conf);
+    patient.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, 30);
+    stock = ConnectionFactory.createConnection(patient);
+    TableName plainName = create(name + "_plain", 0);
+    guardedName = create(name + "_guarded", Schema.LIMIT_BYTES);
+    AsyncConnection async = ConnectionFactory.createAsyncConnection(conf).join();
+    plain = side(plainName, ConnectionFactory.createConnection(conf), async, false);
+    guarded = connect(true);
+    anchor();
+  }
+
+  Timeline timeline() {
+    return timeline;
+  }
+
+  Side plain() {
+    return plain;
+  }
+
+  Side guarded() {
+    return guarded;
+  }
+
+  boolean isMob(byte[] family) {
+    return kindOf(family) == FamilyKind.MOB;
+  }
+
+  /** Replaces the guarded clients with ones that know neither the limit nor that chunks exist. */
+  void reconnect(boolean throughHook) throws IOException {
+    disconnect(guarded);
+    guarded = connect(throughHook);
+  }
+
+  void perform(Chore chore, byte[] row) throws IOException {
+    plain.stock().get(chore.forRegionOf(row));
+    guarded.stock().get(chore.forRegionOf(row));
+    if (chore == Chore.FLUSH) {
+      Scan versions = new Scan().setRaw(true).readAllVersions();
+      for (Result result : Scanning.drain(plain.stock().getScanner(versions))) {
+        result.listCells().stream()
+            .filter(cell -> cell.getValueLength() > Schema.LIMIT_BYTES - 100)
+            .forEach(cell -> largeInFiles.add(names.key(cell)));
+      }
+    }
+  }
+
+  /**
+   * Whether a large version with this cell's key may be in a file. A Put that replaced it could be
+   * dropped by a flush, and HBase would then show the replaced one again, whose chunks are gone.
+   * That is a known limit, which ReclaimingTest pins.
+   */
+  boolean mayHaveFlushedLarge(Cell cell) {
+    return largeInFiles.contains(names.key(cell));
+  }
+
+  /** Splits one of the two first regions. */
+  void split() throws IOException, InterruptedException, ExecutionException {
+    byte[] point = splitsLeft.remove();
+    perform(Chore.FLUSH, point);
+    for (TableName name : List.of(plain.name(), guardedName)) {
+      try (Admin admin = stock.getAdmin();
+          RegionLocator locator = stock.getRegionLocator(name)) {
+        byte[] region = locator.getRegionLocation(point).getRegion().getRegionName();
+        admin.splitRegionAsync(region, point).get();
+      }
+    }
+  }
+
+  void drop() throws IOException {
+    try (Admin admin = stock.getAdmin()) {
+      for (TableName name : List.of(plain.name(), guardedName)) {
+        admin.disableTable(name);
+        admin.deleteTable(name);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    disconnect(guarded);
+    disconnect(plain);
+    stock.close();
+  }
+
+  private TableName create(String name, int limitBytes) throws IOException {
+    TableDescriptorBuilder table =
+        TableDescriptorBuilder.newBuilder(TableName.valueOf(name))
+            .setValue("hbase.server.keyvalue.maxsize", Integer.toString(limitBytes))
+            .setValue("hbase.hstore.blockingStoreFiles", "1000")
+            .setCompactionEnabled(false)
+            .setCoprocessor(Housekeeper.class.getName());
+    for (int i = 0; i < kinds.size(); i++) {
+      table.setColumnFamily(kinds.get(i).describe(Schema.FAMILIES.get(i)));
+    }
+    try (Admin admin = stock.getAdmin()) {
+      admin.createTable(table.build(), new byte[][] {FIRST_SPLIT});
+    }
+    return TableName.valueOf(name);
+  }
+
+  /**
+   * Under KEEP_DELETED_CELLS a compaction drops the delete markers that are older than every cell
+   * of the region, and dead chunks count as cells. One that is older than all takes that out of play.
+   */
+  private void anchor() throws IOException {
+    for (byte[] family : Schema.FAMILIES) {
+      if (kindOf(family).describe(family).getKeepDeletedCells() != KeepDeletedCells.FALSE) {
+        for (String row : List.of("r0-", "r1-", "r2~", "r3~")) {
+          Put put = new Put(Bytes.toBytes(row)).addColumn(family, Bytes.toBytes("z"), 0, family);
+          plain.stock().put(put);
+          guarded.stock().put(put);
+        }
+      }
+    }
+  }
+
+  private FamilyKind kindOf(byte[] family) {
+    return kinds.get(Bytes.equals(family, Schema.FAMILIES.get(0)) ? 0 : 1);
+  }
+
+  private Side connect(boolean throughHook) throws IOException {
+    if (!throughHook) {
+      AsyncConnection async = Cellguard.wrap(ConnectionFactory.createAsyncConnection(conf).join());
+      return side(guardedName, Cellguard.wrap(ConnectionFactory.createConnection(conf)), async, true);
+    }
+    Configuration hooked = new Configuration(conf);
+    hooked.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
+    hooked.set("hbase.client.async.connection.impl", "dev.cellguard.GuardedAsyncConnection");
+    AsyncConnection async = ConnectionFactory.createAsyncConnection(hooked).join();
+    return side(guardedName, ConnectionFactory.createConnection(hooked), async, true);
+  }
+
+  private Side side(TableName name, Connection sync, AsyncConnection async, boolean isGuarded)
+      throws IOException {
+    return new Side(sync, async, sync.getTable(name), stock.getTable(name), isGuarded);
+  }
+
+  private static void disconnect(Side side) throws IOException {
+    side.table().close();
+    side.stock().close();
+    side.asyncConnection().close();
+    side.connection().close();
+  }
+}
