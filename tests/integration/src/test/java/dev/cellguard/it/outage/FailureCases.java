@@ -1,0 +1,229 @@
+package dev.cellguard.it.outage;
+
+import static dev.cellguard.it.outage.WaitingCases.ifAbsent;
+import static dev.cellguard.testing.SplitTable.row;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.testing.MiniCluster;
+import dev.cellguard.testing.SplitTable;
+import java.io.InterruptedIOException;
+import java.net.SocketTimeoutException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.NotServingRegionException;
+import org.apache.hadoop.hbase.RegionTooBusyException;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.TableNotEnabledException;
+import org.apache.hadoop.hbase.TableNotFoundException;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.RetriesExhaustedException;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.Threads;
+import org.junit.jupiter.api.Test;
+
+/** Lost replies, overload, and outages that outlast the caller. */
+abstract class FailureCases extends Cases {
+  private static final String[] SHORT_RPC = {"hbase.rpc.write.timeout", "1500"};
+
+  FailureCases(MiniCluster cluster) {
+    super(cluster);
+  }
+
+  /** Applies the next write, and holds its reply until the client has stopped waiting. */
+  private static void loseNextReply(SplitTable table) {
+    Saboteur.AFTER.put(
+        table.name(),
+        mutation -> {
+          Saboteur.AFTER.remove(table.name());
+          Threads.sleep(2_000);
+        });
+  }
+
+  @Test
+  void aConditionalWriteWhoseReplyIsLostIsUnknownAndNeverFalse() throws Exception {
+    SplitTable table = createTable(2);
+    Table blocking = connect(SHORT_RPC).getTable(table.name());
+    AsyncTable<?> async = connectAsync("hbase.rpc.timeout", "1500").getTable(table.name());
+    blocking.get(new Get(row(0, 0)));
+    result(async.get(new Get(row(0, 0))));
+
+    loseNextReply(table);
+    assertThatThrownBy(() -> blocking.checkAndMutate(ifAbsent(row(0, 1)))).isInstanceOf(OutcomeUnknownException.class);
+    loseNextReply(table);
+    assertThatThrownBy(() -> result(async.checkAndMutate(ifAbsent(row(0, 2))))).hasCauseInstanceOf(OutcomeUnknownException.class);
+    loseNextReply(table);
+    Object[] outcomes = new Object[2];
+    assertThatThrownBy(() -> blocking.batch(List.of(put(row(0, 4), "plain"), ifAbsent(row(0, 3))), outcomes))
+        .isInstanceOf(RetriesExhaustedWithDetailsException.class);
+
+    assertThat(outcomes[0]).isNotInstanceOf(Throwable.class);
+    assertThat(outcomes[1]).isInstanceOf(OutcomeUnknownException.class);
+    assertThat(stored(table, row(0, 1))).isEqualTo("won");
+    assertThat(stored(table, row(0, 2))).isEqualTo("won");
+  }
+
+  @Test
+  void aLostReplyRepeatsNeitherAnIncrementNorADeleteOfTheLatestVersion() throws Exception {
+    SplitTable table = createTable(2);
+    Table guarded = connect(SHORT_RPC).getTable(table.name());
+    guarded.put(put(row(0, 1), "v"));
+
+    loseNextReply(table);
+    assertThat(guarded.incrementColumnValue(row(0, 0), FAMILY, COLUMN, 1)).isEqualTo(1);
+    assertThat(Bytes.toLong(guarded.get(new Get(row(0, 0))).value())).isEqualTo(1);
+    loseNextReply(table);
+    assertThatThrownBy(() -> guarded.delete(new Delete(row(0, 1)).addColumn(FAMILY, COLUMN)))
+        .isInstanceOf(OutcomeUnknownException.class);
+  }
+
+  @Test
+  void aPutThatThrewIsNeverSentAgain() throws Exception {
+    SplitTable table = createTable(2);
+    Connection connection = connect(WAIT, "300ms");
+    Table guarded = connection.getTable(table.name());
+    Table hasty = connect().getTableBuilder(table.name(), null).setOperationTimeout(1_500).build();
+    AsyncConnection async = connectAsync();
+    Table patient = connect().getTable(table.name());
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+
+    assertThatThrownBy(() -> guarded.put(put(row(1, 0), "v")))
+        .isExactlyInstanceOf(RetriesExhaustedException.class)
+        .hasCauseInstanceOf(NotServingRegionException.class);
+    assertThatThrownBy(() -> closeLater(hasty).put(put(row(1, 1), "v")))
+        .isInstanceOf(SocketTimeoutException.class)
+        .hasMessageContaining("callTimeout=1500");
+    Put listed = put(row(1, 2), "v");
+    assertThatThrownBy(() -> guarded.put(List.of(put(row(0, 0), "v"), listed)))
+        .isInstanceOfSatisfying(
+            RetriesExhaustedWithDetailsException.class,
+            failure -> {
+              assertThat(failure.getCauses()).singleElement().isInstanceOf(NotServingRegionException.class);
+              assertThat(failure.getRow(0)).isSameAs(listed);
+            });
+    AsyncTable<?> brief = async.getTableBuilder(table.name()).setMaxRetries(2).setRetryPause(50, MILLISECONDS).build();
+    assertThatThrownBy(() -> result(brief.put(put(row(1, 3), "v")))).cause().isExactlyInstanceOf(RetriesExhaustedException.class);
+    CompletableFuture<Throwable> interrupted = new CompletableFuture<>();
+    Future<?> caller = threads.submit(() -> interrupted.complete(catchThrowable(() -> patient.put(put(row(1, 4), "v")))));
+    CompletableFuture<Void> orphan = async.getTable(table.name()).put(put(row(1, 5), "v"));
+    eventually("every connection has met the outage", () -> logged("is away").size() >= 4);
+    caller.cancel(true);
+    assertThat(result(interrupted)).isInstanceOf(InterruptedIOException.class);
+    async.close();
+    assertThatThrownBy(() -> result(orphan)).hasMessageContaining("closed");
+
+    outage.close();
+    patient.put(put(row(1, 9), "after"));
+    Thread.sleep(1_000);
+    assertThat(count(table, 1)).isEqualTo(1);
+  }
+
+  @Test
+  void anOverloadedServerGetsGrowingPausesAndTheUsersNumberOfRetries() throws Exception {
+    SplitTable table = createTable(2);
+    List<Long> attemptsMs = new CopyOnWriteArrayList<>();
+    Saboteur.BEFORE.put(
+        table.name(),
+        mutation -> {
+          attemptsMs.add(NANOSECONDS.toMillis(System.nanoTime()));
+          throw new RegionTooBusyException("Over memstore limit");
+        });
+    Table guarded = connect("hbase.client.retries.number", "5").getTable(table.name());
+
+    assertThatThrownBy(() -> guarded.put(put(row(0, 0), "v")))
+        .isExactlyInstanceOf(RetriesExhaustedException.class)
+        .hasCauseInstanceOf(RegionTooBusyException.class);
+
+    List<Long> leastPausesMs = List.of(75L, 150L, 225L, 375L, 750L);
+    assertThat(attemptsMs).hasSize(6);
+    for (int i = 0; i < 5; i++) {
+      assertThat(attemptsMs.get(i + 1) - attemptsMs.get(i)).isGreaterThanOrEqualTo(leastPausesMs.get(i));
+    }
+  }
+
+  @Test
+  void aRequestThatAloneKeepsMissingItsRegionEnds() throws Exception {
+    SplitTable table = createTable(2);
+    AtomicInteger attempts = new AtomicInteger();
+    Saboteur.BEFORE.put(
+        table.name(),
+        mutation -> {
+          attempts.incrementAndGet();
+          throw new NotServingRegionException("Only writes are told so");
+        });
+    Table guarded = connect("hbase.client.retries.number", "3").getTable(table.name());
+    assertThatThrownBy(() -> guarded.put(put(row(0, 0), "v"))).isExactlyInstanceOf(RetriesExhaustedException.class);
+    assertThat(attempts).hasValueBetween(4, 12);
+  }
+
+  @Test
+  void aDisabledOrDroppedTableFailsWithoutWaiting() throws Exception {
+    SplitTable table = createTable(2);
+    Table blocking = connect(WAIT, "1h").getTable(table.name());
+    AsyncTable<?> async = connectAsync(WAIT, "1h").getTable(table.name());
+    Get get = new Get(row(0, 0));
+    blocking.get(get);
+    try (Admin admin = stock().getAdmin()) {
+      admin.disableTable(table.name());
+      assertThatThrownBy(() -> blocking.get(get)).isInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> blocking.incrementColumnValue(row(0, 0), FAMILY, COLUMN, 1)).isInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> blocking.getScanner(new Scan()).next()).isInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> result(async.put(put(row(0, 0), "v")))).hasCauseInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> result(async.scanAll(new Scan()))).hasCauseInstanceOf(TableNotEnabledException.class);
+      assertThat(logged("is away")).isEmpty();
+
+      admin.deleteTable(table.name());
+      assertThatThrownBy(() -> blocking.get(get)).isInstanceOf(TableNotFoundException.class);
+      assertThatThrownBy(() -> result(async.get(get))).hasCauseInstanceOf(TableNotFoundException.class);
+    }
+  }
+
+  @Test
+  void aConditionalWriteThatCouldNotBeLocatedWaitsInsteadOfBeingUnknown() throws Exception {
+    SplitTable table = createTable(2);
+    Table blocking = connect().getTable(table.name());
+    AsyncTable<?> async = connectAsync().getTable(table.name());
+    RegionInfo region = stock().getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getRegion();
+    try (Table meta = stock().getTable(TableName.META_TABLE_NAME)) {
+      // A merge leaves such a hole for a moment.
+      Put restore = new Put(region.getRegionName());
+      for (Cell cell : meta.get(new Get(region.getRegionName())).rawCells()) {
+        restore.addColumn(CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell), CellUtil.cloneValue(cell));
+      }
+      meta.delete(new Delete(region.getRegionName()));
+      Future<Boolean> first = threads.submit(() -> blocking.checkAndMutate(ifAbsent(row(1, 0))).isSuccess());
+      Future<Boolean> second = async.checkAndMutate(ifAbsent(row(1, 1))).thenApply(outcome -> outcome.isSuccess());
+      eventually("the lookup fails", () -> first.isDone() || !logged("looked up is away").isEmpty());
+      blocking.put(put(row(0, 0), "elsewhere"));
+      meta.put(restore);
+      assertThat(result(first)).isTrue();
+      assertThat(result(second)).isTrue();
+    }
+  }
+
+  @Test
+  void badSettingsAreRefusedByName() {
+    assertThatThrownBy(() -> connect(WAIT, "90")).isInstanceOf(RefusedException.class).hasMessageContainingAll(WAIT, "90s");
+    assertThatThrownBy(() -> connect("cellguard.spool.dir", "~/spool")).hasMessageContainingAll("cellguard.spool.dir", "absolute");
+  }
+}

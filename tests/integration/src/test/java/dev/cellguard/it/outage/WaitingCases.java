@@ -1,0 +1,222 @@
+package dev.cellguard.it.outage;
+
+import static dev.cellguard.testing.SplitTable.row;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cellguard.testing.MiniCluster;
+import dev.cellguard.testing.SampleData;
+import dev.cellguard.testing.SplitTable;
+import dev.cellguard.testing.Traffic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Consistency;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.Test;
+
+/** Calls that meet an absent region, and end when it is back. */
+abstract class WaitingCases extends Cases {
+  /** A stock client with this pause would sleep through the end of any test. */
+  private static final String[] LONG_PAUSE = {"hbase.client.pause", "100000"};
+
+  WaitingCases(MiniCluster cluster) {
+    super(cluster);
+  }
+
+  @Test
+  void manyWaitersShareOneProbeAndSendNothingAgain() throws Exception {
+    SplitTable table = createTable(2);
+    Connection connection = connect(LONG_PAUSE);
+    List<Future<?>> calls = new ArrayList<>();
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+    Traffic atStart = Traffic.of(cluster);
+    for (int i = 0; i < 64; i++) {
+      Put put = put(row(1, i), "v");
+      calls.add(
+          threads.submit(
+              () -> {
+                connection.getTable(table.name()).put(put);
+                return null;
+              }));
+    }
+    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    connection.getTable(table.name()).put(put(row(0, 0), "healthy"));
+
+    Traffic before = Traffic.of(cluster);
+    long startNanos = System.nanoTime();
+    Thread.sleep(2_000);
+    Traffic during = Traffic.of(cluster).since(before);
+    long intervals = NANOSECONDS.toMillis(System.nanoTime() - startNanos) / 100;
+
+    // A table check reads hbase:meta too, about once a second.
+    assertThat(during.gets()).isBetween(1L, intervals * 3 / 2);
+    assertThat(Traffic.of(cluster).since(atStart).writes()).isLessThanOrEqualTo(64 + 1);
+    assertThat(calls).noneMatch(Future::isDone);
+    outage.close();
+    for (Future<?> call : calls) {
+      result(call);
+    }
+    assertThat(count(table, 1)).isEqualTo(64);
+    String region = Bytes.toString(table.regionName(1));
+    assertThat(logged("is away")).singleElement().asString().contains(region);
+    assertThat(logged("is back")).singleElement().asString().contains(region).containsPattern("after \\d{4,} ms");
+  }
+
+  @Test
+  void everyKindOfBlockingCallWaits() throws Exception {
+    SplitTable table = createTable(2);
+    Table guarded = connect("hbase.client.pause", "100000", "cellguard.threshold", "64k").getTable(table.name());
+    guarded.put(List.of(put(row(0, 0), "a"), put(row(1, 0), "b"), put(row(1, 1), "doomed")));
+    byte[] large = SampleData.random(300_000, 1);
+    Object[] mixed = new Object[4];
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+
+    Future<Result> get = threads.submit(() -> guarded.get(new Get(row(1, 0))));
+    Future<Result[]> gets = threads.submit(() -> guarded.get(List.of(new Get(row(0, 0)), new Get(row(1, 0)))));
+    Future<Long> increment = threads.submit(() -> guarded.incrementColumnValue(row(1, 2), FAMILY, COLUMN, 5));
+    Future<Boolean> conditional = threads.submit(() -> guarded.checkAndMutate(ifAbsent(row(1, 3))).isSuccess());
+    Future<Result[]> scan = threads.submit(() -> guarded.getScanner(new Scan().withStopRow(row(1, 1))).next(9));
+    Future<?> writes =
+        threads.submit(
+            () -> {
+              guarded.put(new Put(row(1, 4)).addColumn(FAMILY, COLUMN, large));
+              guarded.mutateRow(RowMutations.of(List.of(new Delete(row(1, 1)))));
+              return null;
+            });
+    Future<?> batch =
+        threads.submit(
+            () -> {
+              guarded.batch(
+                  List.of(put(row(0, 5), "c"), put(row(1, 5), "d"), new Increment(row(1, 6)).addColumn(FAMILY, COLUMN, 1), ifAbsent(row(1, 7))),
+                  mixed);
+              return null;
+            });
+    eventually("the healthy part of the batch is written", () -> stored(table, row(0, 5)) != null);
+    Thread.sleep(1_000);
+    assertThat(List.of(get, gets, increment, conditional, scan, writes, batch)).noneMatch(Future::isDone);
+    outage.close();
+
+    assertThat(result(get).value()).asString().isEqualTo("b");
+    assertThat(result(gets)).extracting(row -> Bytes.toString(row.value())).containsExactly("a", "b");
+    assertThat(result(increment)).isEqualTo(5);
+    assertThat(result(conditional)).isTrue();
+    assertThat(result(scan)).extracting(row -> Bytes.toString(row.value())).startsWith("a").endsWith("b");
+    result(writes);
+    result(batch);
+    assertThat(guarded.get(new Get(row(1, 4))).value()).isEqualTo(large);
+    assertThat(stored(table, row(1, 1))).isNull();
+    assertThat(stored(table, row(1, 5))).isEqualTo("d");
+    assertThat(Bytes.toLong(((Result) mixed[2]).value())).isEqualTo(1);
+    assertThat(stored(table, row(1, 7))).isEqualTo("won");
+  }
+
+  @Test
+  void asynchronousCallsWaitOnlyForTheirOwnRegion() throws Exception {
+    SplitTable table = createTable(3);
+    AsyncTable<?> guarded = connectAsync(LONG_PAUSE).getTable(table.name());
+    result(guarded.putAll(IntStream.range(0, 3).mapToObj(region -> put(row(region, 0), "old")).toList()));
+    SplitTable.Outage first = closeLater(table.takeAway(1));
+    SplitTable.Outage second = closeLater(table.takeAway(2));
+
+    List<CompletableFuture<Void>> puts = guarded.put(IntStream.range(0, 3).mapToObj(region -> put(row(region, 1), "new")).toList());
+    CompletableFuture<Long> increment = guarded.incrementColumnValue(row(1, 2), FAMILY, COLUMN, 7);
+    CompletableFuture<List<Result>> scan = guarded.scanAll(new Scan().withStopRow(row(2, 1)));
+    result(puts.get(0));
+    eventually("both regions are logged", () -> logged("is away").size() == 2);
+    Thread.sleep(2_000);
+    second.close();
+    result(puts.get(2));
+    assertThat(List.of(puts.get(1), increment, scan)).noneMatch(Future::isDone);
+    first.close();
+
+    result(puts.get(1));
+    assertThat(result(increment)).isEqualTo(7);
+    assertThat(result(scan)).extracting(row -> Bytes.toString(row.getRow())).doesNotHaveDuplicates().isSorted()
+        .contains(Bytes.toString(row(0, 0)), Bytes.toString(row(1, 0)), Bytes.toString(row(2, 0)));
+  }
+
+  @Test
+  void anIncrementAloneGetsItsOutageLogged() throws Exception {
+    SplitTable table = createTable(2);
+    Table guarded = connect(LONG_PAUSE).getTable(table.name());
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+    Future<Long> increment = threads.submit(() -> guarded.incrementColumnValue(row(1, 0), FAMILY, COLUMN, 1));
+    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    outage.close();
+    assertThat(result(increment)).isEqualTo(1);
+    eventually("the return is logged", () -> !logged("is back").isEmpty());
+  }
+
+  @Test
+  void aStaleLocationIsNoOutage() throws Exception {
+    SplitTable table = createTable(2);
+    Connection connection = connect(LONG_PAUSE);
+    Table guarded = connection.getTable(table.name());
+    guarded.put(put(row(1, 0), "before"));
+    ServerName old = connection.getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getServerName();
+    try (Admin admin = stock().getAdmin()) {
+      admin.move(Bytes.toBytes(RegionInfo.encodeRegionName(table.regionName(1))));
+    }
+    guarded.put(put(row(1, 0), "after"));
+    assertThat(logged("is away")).isEmpty();
+    assertThat(connection.getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getServerName()).isNotEqualTo(old);
+  }
+
+  @Test
+  void aReplicaAnswersWhileThePrimaryIsAway() throws Exception {
+    SplitTable table = createTable(2, descriptor -> descriptor.setRegionReplication(2));
+    Table guarded = connect().getTable(table.name());
+    closeLater(table.takeAway(1));
+    Future<Result> strong = threads.submit(() -> guarded.get(new Get(row(1, 0))));
+    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    assertThat(guarded.get(new Get(row(1, 0)).setConsistency(Consistency.TIMELINE)).isStale()).isTrue();
+    assertThat(strong).isNotDone();
+  }
+
+  @Test
+  void anAsynchronousScanOutlivesItsServer() throws Exception {
+    SplitTable table = createTable(2);
+    AsyncTable<?> guarded = connectAsync().getTable(table.name());
+    result(guarded.putAll(IntStream.range(0, 300).mapToObj(i -> put(row(1, i), "v")).toList()));
+    Scan slow = new Scan().setCaching(1).setMaxResultSize(1);
+    List<ResultScanner> scanners =
+        List.of(
+            guarded.getScanner(new Scan(slow).setLimit(250)),
+            guarded.getScanner(new Scan(slow).setReversed(true)));
+    for (ResultScanner scanner : scanners) {
+      assertThat(closeLater(scanner).next(100)).hasSize(100);
+    }
+
+    ServerName server = result(guarded.getRegionLocator().getRegionLocation(row(1, 0))).getServerName();
+    cluster.hbase().killRegionServer(server);
+    cluster.hbase().waitForRegionServerToStop(server, 60_000);
+    cluster.hbase().startRegionServerAndWait(60_000);
+
+    assertThat(scanners.get(0).next(999)).extracting(Result::getRow)
+        .containsExactlyElementsOf(IntStream.range(100, 250).mapToObj(i -> row(1, i)).toList());
+    assertThat(scanners.get(1).next(999)).extracting(Result::getRow)
+        .containsExactlyElementsOf(IntStream.range(100, 300).mapToObj(i -> row(1, 299 - i)).toList());
+  }
+
+  static CheckAndMutate ifAbsent(byte[] row) {
+    return CheckAndMutate.newBuilder(row).ifNotExists(FAMILY, COLUMN).build(put(row, "won"));
+  }
+}
