@@ -53,6 +53,13 @@ find_gradle() {
   fi
 }
 
+# Prints the path of the S3 server that the external store is tested on.
+find_seaweedfs() {
+  command -v weed && return
+  conda_install seaweedfs --no-deps 'seaweedfs=4.18' || fail "put SeaweedFS's weed on the PATH"
+  echo "$tools/seaweedfs/bin/weed"
+}
+
 find_tools() {
   find_jdk
   find_cargo

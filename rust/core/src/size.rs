@@ -88,6 +88,19 @@ impl Slot {
         Ok(u32::try_from(bytes).map_or(MAX_BLOCK_BYTES, |bytes| bytes.min(MAX_BLOCK_BYTES)))
     }
 
+    /// The smallest block size at which the table of an object of `value_bytes` fits in the cell.
+    pub fn object_block_bytes(self, value_bytes: u64) -> Option<u32> {
+        let header_bytes = |count| envelope::encoded_bytes(Placement::External, count);
+        let table_room = self
+            .room(self.qualifier_bytes)
+            .checked_sub(header_bytes(0))?;
+        let count = table_room / (header_bytes(1) - header_bytes(0));
+        let bytes = (count > 0).then(|| value_bytes.div_ceil(count))?;
+        u32::try_from(bytes)
+            .ok()
+            .filter(|&bytes| bytes <= MAX_BLOCK_BYTES)
+    }
+
     /// Chooses the placement of `block_count` blocks that take `stored_bytes` together.
     pub fn place(
         self,

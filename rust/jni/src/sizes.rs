@@ -71,6 +71,22 @@ extern "system" fn Java_dev_cellguard_internal_codec_SizeRules_blockBytes<'local
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_dev_cellguard_internal_codec_SizeRules_objectBlockBytes<'local>(
+    env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+    limit_bytes: i64,
+    key_bytes: i32,
+    qualifier_bytes: i32,
+    value_bytes: i64,
+) -> i32 {
+    export(env, |_| {
+        let slot = slot(limit_bytes, key_bytes, qualifier_bytes)?;
+        let bytes = slot.object_block_bytes(value_bytes.try_into()?);
+        Ok(bytes.unwrap_or(0).try_into()?)
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "system" fn Java_dev_cellguard_internal_codec_SizeRules_isExternal<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,

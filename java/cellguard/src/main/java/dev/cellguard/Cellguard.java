@@ -2,16 +2,19 @@ package dev.cellguard;
 
 import dev.cellguard.internal.client.AsyncGuardedConnection;
 import dev.cellguard.internal.client.GuardedTable;
+import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.client.SyncConnection;
 import dev.cellguard.internal.client.WrappedMutator;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.table.Guard;
+import dev.cellguard.internal.table.Streams;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.AuthUtil;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Connection;
@@ -75,6 +78,21 @@ public final class Cellguard {
     return mutator instanceof Guarded
         ? mutator
         : WrappedMutator.of(standalone(mutator.getConfiguration()), mutator, true);
+  }
+
+  /**
+   * Gives streams into and out of a table's values, for those too large to hold in memory.
+   *
+   * @throws IllegalArgumentException if the connection is not guarded
+   */
+  public static ValueStreams streams(Connection connection, TableName table) throws IOException {
+    return new ValueStreams(new Streams(Guards.of(connection), table));
+  }
+
+  /** The same over an asynchronous connection. The streams still block. */
+  public static ValueStreams streams(AsyncConnection connection, TableName table)
+      throws IOException {
+    return new ValueStreams(new Streams(Guards.of(connection), table));
   }
 
   /**

@@ -102,6 +102,10 @@ public class AsyncGuardedConnection implements AsyncConnection, Guarded {
     }
   }
 
+  Guard guard() {
+    return guard;
+  }
+
   @Override
   public Configuration getConfiguration() {
     return guard.configuration();

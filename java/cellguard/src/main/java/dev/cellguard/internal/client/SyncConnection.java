@@ -89,6 +89,10 @@ public class SyncConnection extends CellguardForwardingConnection implements Gua
     return opener.open(Settings.withoutHooks(conf));
   }
 
+  Guard guard() {
+    return guard;
+  }
+
   @Override
   public Configuration getConfiguration() {
     return guard.configuration();

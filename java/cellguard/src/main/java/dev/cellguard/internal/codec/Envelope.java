@@ -126,7 +126,15 @@ public final class Envelope {
     return offsets;
   }
 
-  /** Checks a stored block, and writes its true bytes to {@code target} at {@code targetOffset}. */
+  /** The block that holds a position in the true value, or the block count for one in the tail. */
+  public int blockAt(long position) {
+    return position < fields[VALUE_BYTES] ? (int) (position / fields[BLOCK_BYTES]) : blockCount();
+  }
+
+  /**
+   * Checks a stored block, and writes its true bytes to {@code target} at {@code targetOffset}.
+   * They may overwrite the stored ones.
+   */
   public void decode(int index, ByteBuffer stored, byte[] target, int targetOffset)
       throws IOException {
     Blocks.decodeBlock(

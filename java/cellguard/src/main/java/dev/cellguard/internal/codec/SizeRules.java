@@ -17,6 +17,10 @@ public final class SizeRules {
   public static native int blockBytes(long limitBytes, int keyBytes, long wantedBytes)
       throws IOException;
 
+  /** The smallest block size at which an object's table fits in its cell, or 0 if none does. */
+  public static native int objectBlockBytes(
+      long limitBytes, int keyBytes, int qualifierBytes, long valueBytes);
+
   /** Whether a value with this many stored bytes leaves its row. Throws if it fits nowhere. */
   public static native boolean isExternal(
       long inRowMaxBytes, long externalAboveBytes, long storedBytes) throws IOException;

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.codec;
 
 import java.security.SecureRandom;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.jspecify.annotations.Nullable;
@@ -10,11 +11,13 @@ public final class WriteId {
   private static final int RANDOM_BYTES = 10;
   private static final int HOLD_INDEX = -1;
   private static final SecureRandom RANDOM = new SecureRandom();
+  private static final Pattern TEXT = Pattern.compile("[0-9a-f]{32}");
 
   final long high;
   final long low;
 
-  WriteId(long high, long low) {
+  /** The id with these halves. */
+  public WriteId(long high, long low) {
     this.high = high;
     this.low = low;
   }
@@ -31,6 +34,25 @@ public final class WriteId {
   public static @Nullable WriteId ofChunk(Cell cell) {
     long[] fields = Format.parseChunkQualifier(CellUtil.cloneQualifier(cell));
     return fields == null ? null : new WriteId(fields[0], fields[1]);
+  }
+
+  /** The id that {@link #toString} spells this way, or null if the text is anything else. */
+  public static @Nullable WriteId parse(String text) {
+    return TEXT.matcher(text).matches()
+        ? new WriteId(
+            Long.parseUnsignedLong(text.substring(0, 16), 16),
+            Long.parseUnsignedLong(text.substring(16), 16))
+        : null;
+  }
+
+  /** The first eight bytes. */
+  public long high() {
+    return high;
+  }
+
+  /** The last eight bytes, which are random. */
+  public long low() {
+    return low;
   }
 
   /** When the id was made, by its writer's clock. */

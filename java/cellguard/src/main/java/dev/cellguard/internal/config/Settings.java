@@ -1,5 +1,7 @@
 package dev.cellguard.internal.config;
 
+import static java.util.stream.Collectors.toList;
+
 import dev.cellguard.errors.RefusedException;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -8,6 +10,7 @@ import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -48,6 +51,21 @@ public final class Settings {
   /** Most stored bytes of one value in its row. */
   public final long inRowMaxBytes;
 
+  /** Largest value written from a stream. Only a stated {@code cellguard.value.max} binds it. */
+  public final long streamMaxBytes;
+
+  /** Where objects are written. */
+  public final Optional<URI> externalRoot;
+
+  /** Read-only copies of the root, in the order in which they are tried. */
+  public final List<URI> fallbackRoots;
+
+  /** The stored size above which a value goes to the root. */
+  public final long externalThresholdBytes;
+
+  /** Most bytes of objects that a connection keeps for repeated reads. */
+  public final long externalCacheBytes;
+
   /** Custom filter classes that their user vouches never read a value. */
   public final Set<String> blindFilters;
 
@@ -87,6 +105,24 @@ public final class Settings {
     valueMaxBytes = reader.size("cellguard.value.max", 1L << 30, "1", "1024t");
     chunkBytes = reader.size("cellguard.chunk.size", 1000 << 10, "1k", "64m");
     inRowMaxBytes = reader.size("cellguard.inrow.max", 64 << 20, "1k", "2g");
+    streamMaxBytes = reader.text("cellguard.value.max") == null ? Long.MAX_VALUE : valueMaxBytes;
+    externalRoot =
+        reader.parse(
+            "cellguard.external.root",
+            Optional.empty(),
+            "one URI with a scheme and a full path, such as hdfs://cluster/cellguard",
+            text -> Optional.of(toRoot(text)));
+    fallbackRoots =
+        reader.parse(
+            "cellguard.external.fallback.roots",
+            Collections.emptyList(),
+            "URIs with a scheme and a full path, separated by commas",
+            text ->
+                Arrays.stream(text.split("\\s*[,\\n]\\s*"))
+                    .map(Settings::toRoot)
+                    .collect(toList()));
+    externalThresholdBytes = reader.size("cellguard.external.threshold", 20 << 20, "1", "2g");
+    externalCacheBytes = reader.size("cellguard.external.cache", 0, "0", "1t");
     warnRatio =
         reader.parse("cellguard.warn.ratio", 0.8, "above 0 and at most 1", Settings::toRatio);
     compress = reader.parse("cellguard.compression", true, "zstd or none", Settings::isZstd);
@@ -157,6 +193,15 @@ public final class Settings {
     Path path = text.startsWith("file:") ? Paths.get(URI.create(text)) : Paths.get(text);
     SettingsReader.require(path.isAbsolute());
     return Optional.of(path);
+  }
+
+  /** Without a scheme, clients with different default file systems would each have their own. */
+  private static URI toRoot(String text) {
+    URI uri = new org.apache.hadoop.fs.Path(text + "/").toUri();
+    SettingsReader.require(uri.getScheme() != null && uri.getPath().startsWith("/"));
+    // A second URI would otherwise pass for a directory name.
+    SettingsReader.require(!uri.getPath().matches(".*[,\\s]\\w+:/.*"));
+    return uri;
   }
 
   private static boolean isZstd(String text) {

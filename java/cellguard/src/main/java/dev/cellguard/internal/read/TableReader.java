@@ -4,15 +4,13 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.ValueInput;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.external.ObjectReader;
+import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.support.Workers;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
-import java.util.function.IntFunction;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
@@ -24,26 +22,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes the envelopes of one table. */
 public final class TableReader {
-  /**
-   * Several requests of this size overlap their transfer and decoding better than one large one.
-   */
-  private static final int REQUEST_BYTES = 4 << 20;
-
-  private static final int PARALLEL_REQUESTS = 4;
   private static final int MAX_ARRAY_BYTES = Integer.MAX_VALUE - 16;
 
   private final TableName table;
   private final Settings settings;
   private final Workers workers;
   private final FetchBudget budget;
+  private final ObjectStore objects;
   private volatile boolean hasChunks;
 
   /** Creates the reader that all of a connection's handles on a table share. */
-  public TableReader(TableName table, Settings settings, Workers workers, FetchBudget budget) {
+  public TableReader(
+      TableName table,
+      Settings settings,
+      Workers workers,
+      FetchBudget budget,
+      ObjectStore objects) {
     this.table = table;
     this.settings = settings;
     this.workers = workers;
     this.budget = budget;
+    this.objects = objects;
   }
 
   /** Plans a Get. */
@@ -76,41 +75,27 @@ public final class TableReader {
     return envelope == null ? stored : decode(envelope, new ChunkFetcher(backend, query));
   }
 
+  /**
+   * Opens up to {@code length} bytes of an envelope's value, from {@code offset} on. A read throws
+   * {@link ReplacedException} if the blocks have gone with their cell.
+   */
+  public ValueInput open(Backend backend, Query query, Envelope envelope, long offset, long length)
+      throws IOException {
+    BlockReader blocks = blocks(envelope, new ChunkFetcher(backend, query), length);
+    return new ValueInput(
+        envelope,
+        new StreamedBlocks(backend, query, envelope.cell(), blocks),
+        offset,
+        length,
+        workers.blocking());
+  }
+
   Cell decode(Envelope envelope, ChunkFetcher chunks) throws IOException {
     Cell stored = envelope.cell();
     checkCap(stored, envelope.valueBytes());
-    if (envelope.placement() == Placement.EXTERNAL) {
-      throw Locations.cannotRead(
-          table, stored, "the value is in an external store; upgrade Cellguard to read it");
-    }
     KeyValue cell = allocate(stored, envelope.valueBytes());
-    long[] offsets = envelope.storedOffsets();
-    if (envelope.placement() == Placement.INLINE) {
-      int payloadAt = stored.getValueOffset() + envelope.headerBytes();
-      IntFunction<ByteBuffer> block =
-          index ->
-              ByteBuffer.wrap(
-                  stored.getValueArray(),
-                  payloadAt + (int) offsets[index],
-                  envelope.storedBytes(index));
-      decodeBlocks(envelope, 0, envelope.blockCount(), block, cell);
-    } else {
-      metChunks();
-      List<Integer> starts = requestStarts(offsets);
-      workers.forEach(
-          starts.size() - 1,
-          PARALLEL_REQUESTS,
-          request -> {
-            int from = starts.get(request);
-            int to = starts.get(request + 1);
-            int taken = budget.acquire(offsets[to] - offsets[from]);
-            try {
-              List<ByteBuffer> blocks = chunks.fetch(envelope, from, to);
-              decodeBlocks(envelope, from, to, index -> blocks.get(index - from), cell);
-            } finally {
-              budget.release(taken);
-            }
-          });
+    try (BlockReader blocks = blocks(envelope, chunks, envelope.valueBytes())) {
+      blocks.read(0, envelope.blockCount(), cell.getValueArray(), cell.getValueOffset());
     }
     int tailBytes = envelope.tailBytes();
     System.arraycopy(
@@ -132,7 +117,8 @@ public final class TableReader {
               + decodedBytes
               + " bytes and cellguard.value.max is "
               + settings.valueMaxBytes
-              + "; read fewer columns or versions at once, or raise that limit");
+              + "; read fewer columns or versions at once, use Cellguard.streams, or raise that"
+              + " limit");
     }
   }
 
@@ -144,34 +130,22 @@ public final class TableReader {
     return settings;
   }
 
-  private void decodeBlocks(
-      Envelope envelope, int from, int to, IntFunction<ByteBuffer> stored, Cell target)
-      throws IOException {
-    workers.forEach(
-        to - from,
-        Workers.CODERS,
-        step -> {
-          int index = from + step;
-          int offset = target.getValueOffset() + (int) envelope.blockStart(index);
-          try {
-            envelope.decode(index, stored.apply(index), target.getValueArray(), offset);
-          } catch (IOException e) {
-            throw Locations.whileReading(table, envelope.cell(), e);
-          }
-        });
-  }
-
-  /** The first block of each request, and then the block count. */
-  private static List<Integer> requestStarts(long[] offsets) {
-    List<Integer> starts = new ArrayList<>(Collections.singleton(0));
-    int blockCount = offsets.length - 1;
-    for (int index = 1; index < blockCount; index++) {
-      if (offsets[index + 1] - offsets[starts.get(starts.size() - 1)] > REQUEST_BYTES) {
-        starts.add(index);
+  private BlockReader blocks(Envelope envelope, ChunkFetcher chunks, long wantedBytes)
+      throws RefusedException {
+    ObjectReader object = null;
+    if (envelope.placement() == Placement.CHUNKS) {
+      metChunks();
+    } else if (envelope.placement() == Placement.EXTERNAL) {
+      if (!objects.canRead()) {
+        throw Locations.cannotRead(
+            table,
+            envelope.cell(),
+            "the value is in an external store; set cellguard.external.root as its writer did");
       }
+      long storedBytes = envelope.storedOffsets()[envelope.blockCount()];
+      object = objects.open(envelope, Math.min(wantedBytes, storedBytes));
     }
-    starts.add(blockCount);
-    return starts;
+    return new BlockReader(table, envelope, chunks, object, workers, budget);
   }
 
   /** A KeyValue, as a stock read returns, with the stored cell's key and room for the value. */
@@ -179,7 +153,11 @@ public final class TableReader {
     long cellBytes = key.getSerializedSize() - key.getValueLength() + valueBytes;
     if (cellBytes > Math.min(MAX_ARRAY_BYTES, Runtime.getRuntime().maxMemory())) {
       throw Locations.cannotRead(
-          table, key, "its " + valueBytes + " bytes do not fit in this JVM's heap or in one array");
+          table,
+          key,
+          "its "
+              + valueBytes
+              + " bytes do not fit in this JVM's heap or in one array; use Cellguard.streams");
     }
     KeyValue cell =
         new KeyValue(

@@ -4,10 +4,12 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.read.FetchBudget;
 import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.reclaim.Reclaimer;
 import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.write.ObjectPolicy;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,6 +30,7 @@ public final class Guard implements Closeable {
   private final FetchBudget budget = new FetchBudget();
   private final ConcurrentMap<TableName, TableState> tables = new ConcurrentHashMap<>();
   private final SideConnection side;
+  private final ObjectStore objects;
   private final Cluster cluster;
   private final Reclaimer reclaimer;
 
@@ -50,6 +53,7 @@ public final class Guard implements Closeable {
     this.conf = conf;
     this.settings = check(conf);
     this.side = new SideConnection(conf, user);
+    this.objects = new ObjectStore(settings, conf, user, side::clusterId);
     Cluster source = cluster == null ? side : cluster;
     this.cluster = source;
     this.reclaimer = new Reclaimer(source::backend, () -> checkUnlabelled(source), settings);
@@ -76,6 +80,11 @@ public final class Guard implements Closeable {
     return settings;
   }
 
+  /** The external roots. */
+  public ObjectStore objects() {
+    return objects;
+  }
+
   /** The connection's threads. */
   public Workers workers() {
     return workers;
@@ -96,6 +105,7 @@ public final class Guard implements Closeable {
   public void close() throws IOException {
     reclaimer.close();
     workers.close();
+    objects.close();
     side.close();
   }
 
@@ -112,8 +122,12 @@ public final class Guard implements Closeable {
         table,
         name ->
             new TableState(
-                new WriteEncoder(name, settings, workers),
-                new TableReader(name, settings, workers, budget)));
+                new WriteEncoder(
+                    name,
+                    settings,
+                    workers,
+                    new ObjectPolicy(objects, () -> cluster.backend(name).descriptor())),
+                new TableReader(name, settings, workers, budget, objects)));
   }
 
   private static void checkUnlabelled(Cluster cluster) throws IOException {

@@ -6,8 +6,10 @@ import dev.cellguard.internal.config.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.EnumSet;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.ClusterMetrics;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
@@ -46,6 +48,13 @@ final class SideConnection implements Guard.Cluster, Closeable {
   public List<SecurityCapability> securityCapabilities() throws IOException {
     try (Admin admin = open().getAdmin()) {
       return admin.getSecurityCapabilities();
+    }
+  }
+
+  /** Only the master states the id to clients of every supported version. */
+  String clusterId() throws IOException {
+    try (Admin admin = open().getAdmin()) {
+      return admin.getClusterMetrics(EnumSet.of(ClusterMetrics.Option.CLUSTER_ID)).getClusterId();
     }
   }
 

@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.SizeRules;
+import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.write.EncodedWrite;
 import dev.cellguard.internal.write.SizeRefusal;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Mutation;
@@ -32,6 +34,7 @@ final class WriteCall extends Call {
   private final @Nullable Condition condition;
   private final @Nullable Appends appends;
   private final long startedMs = System.currentTimeMillis();
+  private final List<Upload> uploads = new ArrayList<>(0);
   private boolean wroteChunks;
   private int sizeRefusals;
 
@@ -69,6 +72,7 @@ final class WriteCall extends Call {
       wanted = appends.askingForResults(wanted);
     }
     EncodedWrite write = encoder.encode(wanted, encoder.limits().cellBytes(clientLimitBytes));
+    uploads.addAll(write.uploads());
     Request encoded = write.toRequest(table.backend().mayReplay());
     requestBytes = encoder.weigh(encoded.row());
     wroteChunks = write.hasChunks();
@@ -77,11 +81,14 @@ final class WriteCall extends Call {
 
   @Override
   boolean finishesQuickly(Object reply) {
-    return appends == null || !Appends.mayHaveEnvelope(resultOf(reply));
+    return uploads.isEmpty() && (appends == null || !Appends.mayHaveEnvelope(resultOf(reply)));
   }
 
   @Override
   Object finish(Object reply) throws IOException {
+    // Not removed on a failed condition, which may be a retry of a write that succeeded.
+    uploads.forEach(Upload::release);
+    uploads.clear();
     if (condition != null && !((CheckAndMutateResult) reply).isSuccess()) {
       return condition.mayHaveFailedOnEnvelope() ? AGAIN : reply;
     }

@@ -1,64 +1,61 @@
 package dev.cellguard.internal.write;
 
-import dev.cellguard.internal.codec.Blocks;
+import static java.util.Objects.requireNonNull;
+
 import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
-import dev.cellguard.internal.codec.SizeRules;
+import dev.cellguard.internal.codec.ValueInput;
 import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.external.Upload;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.UUID;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.IndividualBytesFieldCell;
 import org.apache.hadoop.hbase.KeyValue;
-import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
-/** A value cut into coded blocks. Raw blocks stay in the caller's array. */
+/** A value cut into coded blocks, which are either held here or in a complete object. */
 final class EncodedValue {
   private final Cell source;
-  private final byte[] array;
+  private final byte[] preview;
+  private final Placement placement;
+  private final long valueBytes;
   private final int blockBytes;
   private final long[] entries;
-  private final ByteBuffer[] blocks;
-  private final Placement placement;
+  private final List<ByteBuffer> blocks;
+  private final @Nullable Upload upload;
 
-  /** Codes the cell's value so that no stored cell passes {@code limitBytes}. */
-  EncodedValue(Cell source, long limitBytes, Settings settings, Workers workers)
-      throws IOException {
+  EncodedValue(
+      Cell source,
+      byte[] preview,
+      Placement placement,
+      long valueBytes,
+      int blockBytes,
+      long[] entries,
+      List<ByteBuffer> blocks,
+      @Nullable Upload upload) {
     this.source = source;
-    this.array = source.getValueArray();
-    int keyBytes =
-        source.getSerializedSize() - source.getValueLength() - source.getQualifierLength();
-    blockBytes = SizeRules.blockBytes(limitBytes, keyBytes, settings.chunkBytes);
-    int count = (int) ((source.getValueLength() + (long) blockBytes - 1) / blockBytes);
-    entries = new long[count];
-    blocks = new ByteBuffer[count];
-    AtomicLong storedBytes = new AtomicLong();
-    workers.forEach(
-        count,
-        Workers.CODERS,
-        index -> {
-          long soFar = storedBytes.addAndGet(encodeBlock(index, settings.compress));
-          // Throws as soon as the value cannot fit, without coding the rest.
-          SizeRules.isExternal(settings.inRowMaxBytes, 0, soFar);
-        });
-    placement =
-        SizeRules.placement(
-            limitBytes,
-            keyBytes,
-            source.getQualifierLength(),
-            settings.inRowMaxBytes,
-            0,
-            count,
-            storedBytes.get());
+    this.preview = preview;
+    this.placement = placement;
+    this.valueBytes = valueBytes;
+    this.blockBytes = blockBytes;
+    this.entries = entries;
+    this.blocks = blocks;
+    this.upload = upload;
+  }
+
+  long valueBytes() {
+    return valueBytes;
+  }
+
+  @Nullable Upload upload() {
+    return upload;
   }
 
   Placement placement() {
@@ -66,27 +63,19 @@ final class EncodedValue {
   }
 
   /**
-   * The cells to store, under a fresh write id.
+   * The cells to store, under a fresh write id. An object keeps its id, which its claim covers.
    *
    * @param mayReplay whether the stock client may apply them a second time
    */
   List<Cell> cells(boolean mayReplay) {
-    WriteId id = WriteId.fresh();
-    byte[] header =
-        Envelope.header(
-            Bytes.copy(array, source.getValueOffset(), Marks.PREVIEW_BYTES),
-            placement,
-            source.getValueLength(),
-            blockBytes,
-            entries,
-            id,
-            Envelope.NO_OWNER);
+    WriteId id = upload == null ? WriteId.fresh() : upload.id();
+    byte[] header = header(placement, id);
     List<Cell> cells = new ArrayList<>();
     byte[] envelope = placement == Placement.INLINE ? withPayload(header) : header;
     cells.add(cell(CellUtil.cloneQualifier(source), ByteBuffer.wrap(envelope)));
     if (placement == Placement.CHUNKS) {
-      for (int index = 0; index < blocks.length; index++) {
-        cells.add(cell(id.chunkQualifier(index), blocks[index]));
+      for (int index = 0; index < blocks.size(); index++) {
+        cells.add(cell(id.chunkQualifier(index), blocks.get(index)));
       }
       // A replay with the server's timestamp makes new versions. One with the caller's timestamp
       // would land behind a clean-up's tombstones, so clean-up must know to wait.
@@ -97,20 +86,30 @@ final class EncodedValue {
     return cells;
   }
 
-  private int encodeBlock(int index, boolean compress) throws IOException {
-    int start = index * blockBytes;
-    int offset = source.getValueOffset() + start;
-    int length = Math.min(blockBytes, source.getValueLength() - start);
-    long[] entry = new long[1];
-    byte[] packed = Blocks.encodeBlock(array, offset, length, compress, entry);
-    entries[index] = entry[0];
-    blocks[index] =
-        packed == null ? ByteBuffer.wrap(array, offset, length) : ByteBuffer.wrap(packed);
-    return blocks[index].remaining();
+  /** The value again, decoded from the blocks that are held. */
+  InputStream trueBytes() throws IOException {
+    ByteBuffer header = ByteBuffer.wrap(header(Placement.CHUNKS, WriteId.fresh()));
+    Envelope envelope = requireNonNull(Envelope.parse(cell(HConstants.EMPTY_BYTE_ARRAY, header)));
+    return new ValueInput(
+        envelope,
+        (from, to, target, offset) -> {
+          for (int index = from; index < to; index++) {
+            int start = (int) (envelope.blockStart(index) - envelope.blockStart(from));
+            envelope.decode(index, blocks.get(index), target, offset + start);
+          }
+        },
+        0,
+        valueBytes,
+        Runnable::run);
+  }
+
+  private byte[] header(Placement where, WriteId id) {
+    UUID owner = upload == null ? Envelope.NO_OWNER : upload.owner();
+    return Envelope.header(preview, where, valueBytes, blockBytes, entries, id, owner);
   }
 
   private byte[] withPayload(byte[] header) {
-    int payloadBytes = Arrays.stream(blocks).mapToInt(ByteBuffer::remaining).sum();
+    int payloadBytes = blocks.stream().mapToInt(ByteBuffer::remaining).sum();
     ByteBuffer envelope = ByteBuffer.allocate(header.length + payloadBytes).put(header);
     for (ByteBuffer block : blocks) {
       envelope.put(block.duplicate());

@@ -2,6 +2,7 @@ package dev.cellguard.internal.write;
 
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
 import java.util.ArrayList;
@@ -10,7 +11,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
@@ -34,6 +37,17 @@ public final class EncodedWrite {
     }
     values.put(cell, value);
     hasChunks |= value.placement() == Placement.CHUNKS;
+  }
+
+  /** The objects that the action's cells name. They are complete, and still claimed. */
+  public List<Upload> uploads() {
+    if (values == null) {
+      return Collections.emptyList();
+    }
+    return values.values().stream()
+        .map(EncodedValue::upload)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toList());
   }
 
   /** Whether any value goes into chunks. */

@@ -3,12 +3,15 @@ package dev.cellguard.internal.write;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.SizeRules;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.support.Workers;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Mutation;
@@ -21,16 +24,24 @@ public final class WriteEncoder {
   private final TableName table;
   private final Settings settings;
   private final Workers workers;
+  private final ObjectPolicy objects;
   private final CellLimits limits;
   private final InputRules rules;
   private final boolean mayEncode;
   private final long requestPayloadBytes;
 
+  /** Sends a cell in a Put, and waits for the outcome. */
+  public interface Sender {
+    /** Throws if the Put failed. */
+    void send(Cell cell) throws IOException;
+  }
+
   /** Creates the encoder that all of a connection's handles on a table share. */
-  public WriteEncoder(TableName table, Settings settings, Workers workers) {
+  public WriteEncoder(TableName table, Settings settings, Workers workers, ObjectPolicy objects) {
     this.table = table;
     this.settings = settings;
     this.workers = workers;
+    this.objects = objects;
     this.limits = new CellLimits(settings);
     this.rules = new InputRules(table, settings, limits);
     this.mayEncode = settings.mayWrite(table);
@@ -67,27 +78,42 @@ public final class WriteEncoder {
     return !canEncode(mutation) && exceeds(mutation, limitBytes);
   }
 
-  /** Checks an action's cells, and codes those above {@code limitBytes}. */
+  /** Checks an action's cells, codes those above {@code limitBytes}, and uploads the largest. */
   public EncodedWrite encode(Row action, long limitBytes) throws IOException {
     EncodedWrite write = new EncodedWrite(action);
-    for (Mutation mutation : Actions.mutationsOf(action)) {
-      boolean replicated = Actions.isReplicated(mutation);
-      boolean canEncode = canEncode(mutation);
-      for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
-        for (Cell cell : cells) {
-          if (!replicated) {
-            rules.check(cell);
-          }
-          int cellBytes = cell.getSerializedSize();
-          if (canEncode && cellBytes > limitBytes) {
-            write.replace(cell, encode(cell, limitBytes));
-          } else {
-            rules.observePlain(cell, cellBytes);
-          }
-        }
+    try {
+      for (Mutation mutation : Actions.mutationsOf(action)) {
+        encode(mutation, limitBytes, write);
       }
+    } catch (IOException e) {
+      write.uploads().forEach(Upload::discard);
+      throw e;
     }
     return write;
+  }
+
+  /**
+   * Writes what a stream holds under a key, by handing {@code sender} a cell to send in a Put.
+   *
+   * @param statedBytes the stream's length, or a negative number if it is not known
+   * @return the value's length
+   */
+  public long stream(Cell key, InputStream in, long statedBytes, long limitBytes, Sender sender)
+      throws IOException {
+    MeteredInput metered;
+    Cell cell;
+    try {
+      metered = new MeteredInput(in, statedBytes, settings.streamMaxBytes);
+      cell = StreamedCell.of(key, metered, statedBytes, limitBytes);
+      if (cell instanceof StreamedCell && !mayEncode) {
+        throw new RefusedException(
+            "the value does not fit in a cell, and cellguard.write.tables leaves this table out");
+      }
+    } catch (RefusedException e) {
+      throw rules.refuse(key, String.valueOf(e.getMessage()));
+    }
+    sender.send(cell);
+    return metered.readBytes();
   }
 
   /** The bytes that an action in stored form adds to a request. Refuses one that cannot fit. */
@@ -115,11 +141,36 @@ public final class WriteEncoder {
     return bytes;
   }
 
-  private EncodedValue encode(Cell cell, long limitBytes) throws IOException {
+  private void encode(Mutation mutation, long limitBytes, EncodedWrite write) throws IOException {
+    boolean replicated = Actions.isReplicated(mutation);
+    boolean canEncode = canEncode(mutation);
+    for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
+      for (Cell cell : cells) {
+        if (!replicated) {
+          rules.check(cell);
+        }
+        int cellBytes = cell.getSerializedSize();
+        if ((canEncode && cellBytes > limitBytes) || cell instanceof StreamedCell) {
+          write.replace(cell, encode(mutation, cell, limitBytes));
+        } else {
+          rules.observePlain(cell, cellBytes);
+        }
+      }
+    }
+  }
+
+  private EncodedValue encode(Mutation mutation, Cell cell, long limitBytes) throws IOException {
+    ValueCoder coder = new ValueCoder(mutation, cell, limitBytes, settings, workers, objects);
     try {
-      return new EncodedValue(cell, limitBytes, settings, workers);
+      return cell instanceof StreamedCell
+          ? ((StreamedCell) cell).code(coder, limitBytes)
+          : coder.code();
     } catch (RefusedException e) {
       throw rules.refuse(cell, String.valueOf(e.getMessage()));
+    } catch (Upload.Failure e) {
+      throw new DoNotRetryIOException(
+          "Cannot write " + Locations.of(table, cell) + ", which is unchanged: " + e.getMessage(),
+          e.getCause());
     }
   }
 

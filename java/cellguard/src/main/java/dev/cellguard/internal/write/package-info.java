@@ -1,4 +1,4 @@
-/** Turns a caller's mutations into what is stored: measuring, encoding and refusing. No I/O. */
+/** Turns a caller's mutations into what is stored: measuring, encoding and refusing. */
 @NullMarked
 package dev.cellguard.internal.write;
 
