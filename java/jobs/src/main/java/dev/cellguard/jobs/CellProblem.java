@@ -1,0 +1,22 @@
+package dev.cellguard.jobs;
+
+import java.io.Serializable;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** What is wrong with one version of a cell, whose key is spelt as in the HBase shell. */
+public record CellProblem(String table, String row, String column, long timestamp, String problem)
+    implements Serializable {
+  static CellProblem of(TableName table, Cell cell, Exception cause) {
+    return new CellProblem(
+        table.getNameAsString(),
+        Bytes.toStringBinary(CellUtil.cloneRow(cell)),
+        Bytes.toStringBinary(CellUtil.cloneFamily(cell))
+            + ":"
+            + Bytes.toStringBinary(CellUtil.cloneQualifier(cell)),
+        cell.getTimestamp(),
+        String.valueOf(cause.getMessage()).lines().findFirst().orElse(""));
+  }
+}

@@ -1,0 +1,145 @@
+package dev.cellguard.jobs;
+
+import dev.cellguard.Cellguard;
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.client.Guards;
+import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.table.Guard;
+import dev.cellguard.internal.table.TableOperations;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.TableNotEnabledException;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.security.SecurityCapability;
+import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** One cluster, as the tasks in one JVM reach it. */
+public final class JobContext implements Closeable {
+  private final Connection stock;
+  private final Connection guarded;
+  private final Admin admin;
+
+  /** Takes over a connection that is not guarded, and closes it even if this fails. */
+  public JobContext(Connection stock) throws IOException {
+    this.stock = stock;
+    try {
+      this.guarded = Cellguard.wrap(stock);
+      this.admin = stock.getAdmin();
+    } catch (IOException e) {
+      stock.close();
+      throw e;
+    }
+  }
+
+  /** Connects, whether or not the configuration names the hook. */
+  public static JobContext open(Configuration conf) throws IOException {
+    return new JobContext(ConnectionFactory.createConnection(Settings.withoutHooks(conf)));
+  }
+
+  /** Returns the connection that shows envelopes and chunks. */
+  public Connection stock() {
+    return stock;
+  }
+
+  Admin admin() {
+    return admin;
+  }
+
+  Guard guard() {
+    return Guards.of(guarded);
+  }
+
+  TableOperations operations(TableName table) throws IOException {
+    return Guards.operations(guarded, table);
+  }
+
+  /** Cuts tables at their regions' starts, which leaves no gap even while one is splitting. */
+  List<RowRange> ranges(Collection<TableName> tables) throws IOException {
+    List<RowRange> ranges = new ArrayList<>();
+    for (TableName table : tables) {
+      requireEnabled(table);
+      NavigableSet<byte[]> starts = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+      starts.add(HConstants.EMPTY_START_ROW);
+      try (RegionLocator locator = stock.getRegionLocator(table)) {
+        starts.addAll(List.of(locator.getStartKeys()));
+      }
+      for (byte[] start : starts) {
+        byte[] end = Objects.requireNonNullElse(starts.higher(start), HConstants.EMPTY_END_ROW);
+        ranges.add(RowRange.of(table, start, end));
+      }
+    }
+    return ranges;
+  }
+
+  void requireEnabled(TableName table) throws IOException {
+    if (table.isSystemTable()) {
+      throw new RefusedException(table + " is one of HBase's own tables, which Cellguard leaves be");
+    }
+    if (!admin.isTableEnabled(table)) {
+      throw new TableNotEnabledException("table " + table + " is not enabled");
+    }
+  }
+
+  /** Passes on the stored cells that a scan returns. */
+  void scan(TableName name, Scan scan, Sink<Cell> cells) throws IOException {
+    try (Table table = stock.getTable(name);
+        ResultScanner scanner = table.getScanner(scan)) {
+      for (Result part = scanner.next(); part != null; part = scanner.next()) {
+        for (Cell cell : part.rawCells()) {
+          cells.accept(cell);
+        }
+      }
+    }
+    // Whatever a scanner makes of an interrupt, it must not pass for the end of the rows.
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("Interrupted while scanning " + name);
+    }
+  }
+
+  /** Refuses unless no cell is hidden from a user who holds these permissions, as this one does. */
+  void requireSight(List<Permission> needed) throws IOException {
+    List<SecurityCapability> security = admin.getSecurityCapabilities();
+    if (security.contains(SecurityCapability.CELL_VISIBILITY)) {
+      throw new RefusedException(
+          "this cluster has visibility labels, which may hide cells; nothing is removed here");
+    }
+    if (security.contains(SecurityCapability.AUTHORIZATION)
+        && admin.hasUserPermissions(needed).contains(false)) {
+      throw new RefusedException(
+          "cells may be hidden from this user; run as one who has been granted " + needed);
+    }
+  }
+
+  void requireSightOf(Collection<TableName> tables) throws IOException {
+    requireSight(
+        tables.stream()
+            .map(table -> Permission.newBuilder(table).withActions(Permission.Action.READ).build())
+            .toList());
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (guarded) {
+      admin.close();
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.cellguard.jobs;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.support.Locations;
+import dev.cellguard.jobs.Holders.Holder;
+import dev.cellguard.jobs.Holders.LiveTable;
+import dev.cellguard.jobs.Holders.Snapshot;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.TableNotEnabledException;
+import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.hbase.security.access.Permission.Action;
+
+/**
+ * Finds the objects of one owner that a cluster can reach.
+ *
+ * <p>While it runs, an envelope can pass from a table into a snapshot and on into another table,
+ * and leave no trace where it was. Each such step makes a new {@link Holder}. So the mark is
+ * complete only when a listing, taken after the last scan, shows none that has not been scanned.
+ */
+final class Mark {
+  private static final int MAX_ROUNDS = 10;
+
+  private final JobContext context;
+  private final TaskRunner runner;
+  private final UUID owner;
+  private final boolean mayClone;
+  private final Sink<WriteId> reached;
+
+  record Reference(long idHigh, long idLow) implements Serializable {}
+
+  Mark(JobContext context, TaskRunner runner, UUID owner, boolean mayClone, Sink<WriteId> reached) {
+    this.context = context;
+    this.runner = runner;
+    this.owner = owner;
+    this.mayClone = mayClone;
+    this.reached = reached;
+  }
+
+  /** Throws unless the mark is complete. Returns how many snapshots it had no leave to read. */
+  long run() throws IOException {
+    context.requireSight(
+        List.of(Permission.newBuilder().withActions(Action.READ, Action.ADMIN).build()));
+    if (mayClone) {
+      SnapshotClone.dropLeftovers(context.admin());
+    }
+    Set<Holder> scanned = new HashSet<>();
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+      Set<Holder> holders = Holders.atRest(context);
+      if (scanned.containsAll(holders)) {
+        return mayClone ? 0 : holders.stream().filter(Snapshot.class::isInstance).count();
+      }
+      List<TableName> tables = new ArrayList<>();
+      List<Snapshot> snapshots = new ArrayList<>();
+      for (Holder holder : holders) {
+        boolean isNew = scanned.add(holder);
+        if (isNew && holder instanceof LiveTable table) {
+          tables.add(table.name());
+        } else if (isNew && mayClone && holder instanceof Snapshot snapshot) {
+          snapshots.add(snapshot);
+        }
+      }
+      scanTables(tables);
+      for (Snapshot snapshot : snapshots) {
+        scanSnapshot(snapshot);
+      }
+    }
+    throw new RefusedException(
+        "tables or snapshots appear faster than they can be scanned; run gc at a quieter time");
+  }
+
+  private void scanTables(List<TableName> tables) throws IOException {
+    try {
+      scan("mark", tables);
+    } catch (TableNotEnabledException e) {
+      throw new RefusedException(
+          e.getMessage() + ", and may hold references; enable or drop it, or leave objects out", e);
+    }
+  }
+
+  private void scanSnapshot(Snapshot snapshot) throws IOException {
+    try (SnapshotClone clone = new SnapshotClone(context.admin(), snapshot.name())) {
+      scan("mark " + snapshot.name(), List.of(clone.name()));
+    } catch (IOException e) {
+      if (Holders.atRest(context).contains(snapshot)) {
+        throw new RefusedException(
+            "snapshot " + snapshot.name() + " could not be read: " + e.getMessage(), e);
+      }
+    }
+  }
+
+  private void scan(String title, List<TableName> tables) throws IOException {
+    runner.run(
+        title,
+        context,
+        new Task(owner),
+        context.ranges(tables),
+        found -> reached.accept(new WriteId(found.idHigh(), found.idLow())));
+  }
+
+  record Task(UUID owner) implements RegionTask<Reference> {
+    @Override
+    public void run(JobContext context, RowRange rows, Sink<Reference> findings)
+        throws IOException {
+      new StoredCells(context, rows)
+          .kept(
+              cell -> {
+                Envelope envelope;
+                try {
+                  envelope = Envelope.parse(cell);
+                } catch (IOException e) {
+                  throw unreadable(rows.tableName(), cell, e);
+                }
+                if (envelope != null
+                    && envelope.placement() == Placement.EXTERNAL
+                    && envelope.owner().equals(owner)) {
+                  findings.accept(new Reference(envelope.id().high(), envelope.id().low()));
+                }
+              });
+    }
+
+    private static RefusedException unreadable(TableName table, Cell cell, IOException cause) {
+      return new RefusedException(
+          (Locations.of(table, cell) + ", timestamp " + cell.getTimestamp())
+              + (" might name any object, since " + cause.getMessage())
+              + "; if it is damaged, delete it and major-compact the table");
+    }
+  }
+}

@@ -1,0 +1,266 @@
+package dev.cellguard.jobs;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.external.Root;
+import dev.cellguard.internal.external.Upload;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
+import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
+
+/**
+ * The half of {@code gc} that removes this cluster's unreachable objects.
+ *
+ * <p>The order is what makes it safe beside writers: list the objects, then the claims, then mark.
+ * An {@link Upload} is claimed before it exists and until its Put is answered. So an object that is
+ * listed, and then has no claim, was in its cell before the mark began. No clock decides that.
+ *
+ * <p>Ids are spilled to disk, and memory holds one of {@link Root#SHARDS} shards at a time.
+ */
+public final class ObjectCollector {
+  private static final int PARALLEL_DELETES = 16;
+
+  private final JobContext context;
+  private final TaskRunner runner;
+  private final Options options;
+  private final Root root;
+  private final UUID owner;
+  private final Set<WriteId> claimed = new HashSet<>();
+  private final List<WriteId> lapsedClaims = new ArrayList<>();
+  private final Set<UUID> markedClusters = new HashSet<>();
+
+  private long objects;
+  private long writing;
+  private long quarantined;
+  private long quarantinedBytes;
+  private long removed;
+  private long removedBytes;
+  private long unreadSnapshots;
+
+  /** What to do about replication peers, whose copies of a cell name this cluster's object. */
+  public enum Peers {
+    /** Remove nothing if there are any. */
+    REFUSE,
+    /** Spare whatever they can reach too. */
+    MARK,
+    /** They read their own copy of the root. */
+    IGNORE
+  }
+
+  /**
+   * How to collect.
+   *
+   * @param grace how long an object stays once a run has found it unreachable
+   * @param claimLife how long a writer may be silent before it counts as dead
+   * @param execute false to change nothing
+   */
+  public record Options(Duration grace, Duration claimLife, Peers peers, boolean execute) {}
+
+  /**
+   * What was done, or would be.
+   *
+   * @param objects how many this cluster had under the root
+   * @param unreadSnapshots snapshots that a run without {@code execute} left out, which may reach
+   *     some of what it counts as unreachable
+   */
+  public record Totals(
+      long objects,
+      long writing,
+      long quarantined,
+      long quarantinedBytes,
+      long removed,
+      long removedBytes,
+      long unreadSnapshots) {}
+
+  private interface Files {
+    void accept(WriteId name, FileStatus file) throws IOException;
+  }
+
+  private ObjectCollector(JobContext context, TaskRunner runner, Options options, Root root)
+      throws IOException {
+    this.context = context;
+    this.runner = runner;
+    this.options = options;
+    this.root = root;
+    this.owner = context.guard().objects().owner();
+  }
+
+  /** Marks and sweeps, if a root is set. Nothing is removed unless the mark is complete. */
+  public static Optional<Totals> run(JobContext context, TaskRunner runner, Options options)
+      throws IOException {
+    Root root = context.guard().objects().root();
+    return root == null
+        ? Optional.empty()
+        : Optional.of(new ObjectCollector(context, runner, options, root).collect());
+  }
+
+  private Totals collect() throws IOException {
+    try (Spill listed = new Spill();
+        Spill reached = new Spill()) {
+      listObjects(listed);
+      listClaims();
+      if (objects > 0) {
+        mark(context, reached);
+        long markedMs = System.currentTimeMillis();
+        for (int shard = 0; shard < Root.SHARDS; shard++) {
+          sweep(shard, listed, reached, markedMs);
+        }
+      }
+    }
+    if (options.execute()) {
+      delete(lapsedClaims.stream().map(id -> root.claim(owner, id)).toList());
+    }
+    return new Totals(
+        objects, writing, quarantined, quarantinedBytes, removed, removedBytes, unreadSnapshots);
+  }
+
+  private void listObjects(Spill listed) throws IOException {
+    for (int index = 0; index < Root.SHARDS; index++) {
+      int shard = index;
+      list(
+          root.shard(owner, shard),
+          (id, file) -> {
+            if (Root.shardOf(id) == shard) {
+              objects++;
+              listed.add(id, file.getLen());
+            }
+          });
+    }
+  }
+
+  private void listClaims() throws IOException {
+    long lapsedMs = System.currentTimeMillis() - options.claimLife().toMillis();
+    list(
+        root.claims(owner),
+        (id, file) -> (file.getModificationTime() < lapsedMs ? lapsedClaims : claimed).add(id));
+  }
+
+  /** Whatever is not a file named like an id is somebody else's. */
+  private void list(Path directory, Files found) throws IOException {
+    root.run(
+        files -> {
+          RemoteIterator<FileStatus> entries;
+          try {
+            entries = files.listStatusIterator(directory);
+            // An object store says only now that there is no such directory.
+            entries.hasNext();
+          } catch (FileNotFoundException e) {
+            return;
+          }
+          while (entries.hasNext()) {
+            FileStatus file = entries.next();
+            WriteId id = WriteId.parse(file.getPath().getName());
+            if (id != null && file.isFile()) {
+              found.accept(id, file);
+            }
+          }
+        });
+  }
+
+  /** Peers come after their source, since that is the way in which cells travel. */
+  private void mark(JobContext cluster, Spill reached) throws IOException {
+    if (!markedClusters.add(cluster.guard().objects().owner())) {
+      return;
+    }
+    List<ReplicationPeerDescription> peers =
+        options.peers() == Peers.IGNORE ? List.of() : receivingPeers(cluster);
+    if (!peers.isEmpty() && options.peers() == Peers.REFUSE) {
+      throw new RefusedException(
+          ("replication peer " + peers.get(0).getPeerId() + " may still read objects that this")
+              + " cluster no longer reaches; choose --peers mark if peers share the root, or"
+              + " --peers ignore if each has its own copy");
+    }
+    unreadSnapshots +=
+        new Mark(cluster, runner, owner, options.execute(), id -> reached.add(id, 0)).run();
+    for (ReplicationPeerDescription peer : peers) {
+      try (JobContext next = connect(cluster, peer)) {
+        mark(next, reached);
+      }
+    }
+  }
+
+  private static List<ReplicationPeerDescription> receivingPeers(JobContext cluster)
+      throws IOException {
+    List<TableDescriptor> tables = cluster.admin().listTableDescriptors();
+    return cluster.admin().listReplicationPeers().stream()
+        .filter(peer -> tables.stream().anyMatch(table -> receives(peer, table)))
+        .toList();
+  }
+
+  static boolean receives(ReplicationPeerDescription peer, TableDescriptor table) {
+    return table.hasGlobalReplicationScope()
+        && peer.getPeerConfig().needToReplicate(table.getTableName());
+  }
+
+  private static JobContext connect(JobContext source, ReplicationPeerDescription peer)
+      throws IOException {
+    ReplicationPeerConfig config = peer.getPeerConfig();
+    if (config.getClusterKey() == null || config.getClusterKey().isBlank()) {
+      throw new RefusedException(
+          "replication peer " + peer.getPeerId() + " names no HBase cluster that could be marked");
+    }
+    var conf =
+        HBaseConfiguration.createClusterConf(
+            source.stock().getConfiguration(), config.getClusterKey());
+    // Any other registry would ignore the cluster key, and lead back to the source.
+    conf.unset("hbase.client.registry.impl");
+    config.getConfiguration().forEach(conf::set);
+    return JobContext.open(conf);
+  }
+
+  private void sweep(int shard, Spill listed, Spill reached, long markedMs) throws IOException {
+    Map<WriteId, Long> unreachable = new HashMap<>();
+    listed.forEach(shard, unreachable::put);
+    if (unreachable.isEmpty()) {
+      return;
+    }
+    reached.forEach(shard, (id, unused) -> unreachable.remove(id));
+    Quarantine quarantine = new Quarantine(root, owner, shard);
+    Map<WriteId, Long> before = quarantine.read();
+    Map<WriteId, Long> after = new HashMap<>();
+    List<Path> due = new ArrayList<>();
+    unreachable.forEach(
+        (id, bytes) -> {
+          long sinceMs = Math.min(markedMs, before.getOrDefault(id, markedMs));
+          if (claimed.contains(id)) {
+            writing++;
+          } else if (markedMs - sinceMs < options.grace().toMillis()) {
+            after.put(id, sinceMs);
+            quarantined++;
+            quarantinedBytes += bytes;
+          } else {
+            due.add(root.object(owner, id));
+            removed++;
+            removedBytes += bytes;
+          }
+        });
+    if (options.execute()) {
+      delete(due);
+      if (!after.equals(before)) {
+        quarantine.write(after);
+      }
+    }
+  }
+
+  private void delete(List<Path> paths) throws IOException {
+    context
+        .guard()
+        .workers()
+        .forEach(paths.size(), PARALLEL_DELETES, index -> root.delete(paths.get(index)));
+  }
+}

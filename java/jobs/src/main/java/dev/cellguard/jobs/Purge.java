@@ -1,0 +1,212 @@
+package dev.cellguard.jobs;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.external.Root;
+import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.support.Locations;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.KeepDeletedCells;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.SnapshotDescription;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
+import org.apache.hadoop.hbase.security.AccessDeniedException;
+
+/**
+ * Erases one row with its chunks and objects, and says what it cannot erase. The row goes first. A
+ * run that is cut short can be repeated, because deleted cells still name their objects.
+ */
+public final class Purge {
+  private final JobContext context;
+  private final TableName name;
+  private final byte[] row;
+  private final TableDescriptor schema;
+  private final Set<String> remains = new LinkedHashSet<>();
+
+  /**
+   * What was removed, or would be. Cells and chunks count every version that HBase still kept.
+   *
+   * @param remains a sentence on each place that may still hold some of the row
+   */
+  public record Outcome(long cells, long chunks, List<String> objects, List<String> remains) {}
+
+  private record ObjectName(UUID owner, WriteId id) {}
+
+  private Purge(JobContext context, TableName name, byte[] row) throws IOException {
+    this.context = context;
+    this.name = name;
+    this.row = row;
+    this.schema = context.admin().getDescriptor(name);
+  }
+
+  /** Purges a row, or with {@code execute} false says what that would do. */
+  public static Outcome run(JobContext context, TableName table, byte[] row, boolean execute)
+      throws IOException {
+    context.requireEnabled(table);
+    context.requireSightOf(List.of(table));
+    return new Purge(context, table, row).run(execute);
+  }
+
+  private Outcome run(boolean execute) throws IOException {
+    Root root = context.guard().objects().root();
+    Set<ObjectName> objects = keptObjects();
+    if (root == null && !objects.isEmpty()) {
+      throw new RefusedException(
+          Locations.of(name, row) + " has values in an external store; set cellguard.external.root");
+    }
+    List<Cell> keys = keys(true);
+    if (execute) {
+      deleteRow(keys);
+      // A write may have come between the listing and the delete, and another after it.
+      objects.addAll(keptObjects());
+      objects.removeAll(visibleObjects(name));
+    }
+    List<String> removed = root == null ? List.of() : removeObjects(root, objects, execute);
+    noteCopies();
+    long chunks = keys.stream().filter(Marks::isReserved).count();
+    return new Outcome(keys.size() - chunks, chunks, removed, List.copyOf(remains));
+  }
+
+  private List<Cell> keys(boolean deletedToo) throws IOException {
+    List<Cell> keys = new ArrayList<>();
+    Scan scan = RowRange.ofRow(name, row).scan().setRaw(deletedToo).setFilter(new KeyOnlyFilter());
+    context.scan(name, scan, keys::add);
+    keys.removeIf(key -> key.getType() != Cell.Type.Put);
+    return keys;
+  }
+
+  private void deleteRow(List<Cell> keys) throws IOException {
+    Put blanks = new Put(row);
+    Delete versions = new Delete(row);
+    for (Cell key : keys) {
+      byte[] family = CellUtil.cloneFamily(key);
+      byte[] qualifier = CellUtil.cloneQualifier(key);
+      // A read of the past would see through the delete.
+      if (schema.getColumnFamily(family).getKeepDeletedCells() != KeepDeletedCells.FALSE) {
+        blanks.addColumn(family, qualifier, key.getTimestamp(), HConstants.EMPTY_BYTE_ARRAY);
+      }
+      // The delete of a row stops at the server's clock, and a cell can be stamped after that.
+      versions.addColumn(family, qualifier, key.getTimestamp());
+    }
+    try (Table table = context.stock().getTable(name)) {
+      if (!blanks.isEmpty()) {
+        table.put(blanks);
+      }
+      table.delete(new Delete(row));
+      if (!versions.isEmpty() && !keys(false).isEmpty()) {
+        table.delete(versions);
+      }
+    }
+  }
+
+  private List<String> removeObjects(Root root, Set<ObjectName> objects, boolean execute)
+      throws IOException {
+    UUID owner = context.guard().objects().owner();
+    for (ObjectName object : objects) {
+      if (!object.owner().equals(owner)) {
+        remains.add(
+            ("Object " + root.object(object.owner(), object.id()) + " belongs to cluster ")
+                + (object.owner() + " and stays; purge the row there."));
+      }
+    }
+    objects.removeIf(object -> !object.owner().equals(owner));
+    spareShared(objects);
+    List<String> removed = new ArrayList<>();
+    for (ObjectName object : objects) {
+      var path = root.object(owner, object.id());
+      if (root.call(files -> files.exists(path))) {
+        if (execute) {
+          root.delete(path);
+        }
+        removed.add(path.toString());
+      }
+    }
+    remains.add(
+        "Objects of versions that HBase has already dropped stay until gc removes them, and"
+            + " fallback roots and the store's own snapshots or versions keep their copies.");
+    return removed;
+  }
+
+  /** A clone has the same row under another table's name, and would be left with a broken value. */
+  private void spareShared(Set<ObjectName> objects) throws IOException {
+    for (TableName other : context.admin().listTableNames()) {
+      if (objects.isEmpty() || other.equals(name) || SnapshotClone.isOne(other)) {
+        continue;
+      }
+      if (!context.admin().isTableEnabled(other)) {
+        remains.add("Table " + other + " is not enabled, and was not searched for a copy.");
+      } else if (objects.removeAll(visibleObjects(other))) {
+        remains.add(
+            "Table " + other + " shares objects with this row, which stay until it is purged too.");
+      }
+    }
+  }
+
+  private void noteCopies() throws IOException {
+    remains.add(
+        ("Store files keep the deleted bytes until " + name + " is flushed and major-compacted,")
+            + " and write-ahead logs and archived files until HBase's cleaners remove them.");
+    for (SnapshotDescription snapshot : context.admin().listSnapshots()) {
+      if (snapshot.getTableName().equals(name)) {
+        remains.add(
+            ("Snapshot " + snapshot.getName() + " and its clones keep the row as it was then. Of a")
+                + " value whose object is removed they keep the first 64 bytes.");
+      }
+    }
+    try {
+      for (ReplicationPeerDescription peer : context.admin().listReplicationPeers()) {
+        if (ObjectCollector.receives(peer, schema)) {
+          remains.add(
+              ("Replication peer " + peer.getPeerId() + " gets the delete, but has files and")
+                  + " snapshots of its own; purge the row there too.");
+        }
+      }
+    } catch (AccessDeniedException e) {
+      remains.add("This user may not list replication peers, which have copies of their own.");
+    }
+  }
+
+  private Set<ObjectName> keptObjects() throws IOException {
+    Set<ObjectName> objects = new LinkedHashSet<>();
+    new StoredCells(context, RowRange.ofRow(name, row)).kept(cell -> add(name, cell, objects));
+    return objects;
+  }
+
+  private Set<ObjectName> visibleObjects(TableName table) throws IOException {
+    Set<ObjectName> objects = new HashSet<>();
+    new StoredCells(context, RowRange.ofRow(table, row))
+        .visible(StoredFilters.outOfLine(), cell -> add(table, cell, objects));
+    return objects;
+  }
+
+  private void add(TableName table, Cell cell, Set<ObjectName> objects) {
+    try {
+      Envelope envelope = Envelope.parse(cell);
+      if (envelope != null && envelope.placement() == Placement.EXTERNAL) {
+        objects.add(new ObjectName(envelope.owner(), envelope.id()));
+      }
+    } catch (IOException e) {
+      remains.add(
+          ("Any object of " + Locations.of(table, cell) + " stays until gc removes it, since ")
+              + (e.getMessage() + "."));
+    }
+  }
+}
