@@ -3,13 +3,14 @@ package dev.cellguard.testing;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Prepares another JVM with this one's class path and the options that HBase needs. */
+/** Prepares another JVM with this one's class path and compilers, and the options HBase needs. */
 public final class ChildJvm {
   private ChildJvm() {}
 
@@ -18,6 +19,9 @@ public final class ChildJvm {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(hbaseOptions());
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.startsWith("-XX:TieredStopAtLevel="))
+        .forEach(command::add);
     command.addAll(jvmOptions);
     command.add(main.getName());
     command.addAll(List.of(arguments));
