@@ -86,13 +86,13 @@ public final class Cellguard {
    * @throws IllegalArgumentException if the connection is not guarded
    */
   public static ValueStreams streams(Connection connection, TableName table) throws IOException {
-    return new ValueStreams(new Streams(Guards.of(connection), table));
+    return new ValueStreams(new Streams(Guards.operations(connection, table)));
   }
 
   /** The same over an asynchronous connection. The streams still block. */
   public static ValueStreams streams(AsyncConnection connection, TableName table)
       throws IOException {
-    return new ValueStreams(new Streams(Guards.of(connection), table));
+    return new ValueStreams(new Streams(Guards.operations(connection, table)));
   }
 
   /**

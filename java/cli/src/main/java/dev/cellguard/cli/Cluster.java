@@ -1,5 +1,6 @@
 package dev.cellguard.cli;
 
+import dev.cellguard.jobs.JobContext;
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
@@ -63,6 +64,16 @@ final class Cluster {
     return reach(conf, ConnectionFactory::createConnection);
   }
 
+  /** Opens the connections that a job needs. */
+  JobContext openJobContext() throws IOException {
+    Connection stock = connectStock();
+    try {
+      return new JobContext(stock);
+    } catch (RefusedException e) {
+      throw badSetting(e);
+    }
+  }
+
   private Configuration configuration() throws Failure {
     Configuration conf = HBaseConfiguration.create();
     if (directory != null && !directory.isEmpty()) {
@@ -112,7 +123,7 @@ final class Cluster {
     } catch (ExecutionException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
       if (cause instanceof RefusedException || cause instanceof IllegalArgumentException) {
-        throw new Failure(ExitCode.USAGE, "bad setting: " + Failure.firstLine(cause), cause);
+        throw badSetting(cause);
       }
       throw unreachable(conf, Failure.firstLine(cause), cause);
     } catch (InterruptedException e) {
@@ -127,6 +138,10 @@ final class Cluster {
       locator.getRegionLocation(HConstants.EMPTY_START_ROW);
     }
     return connection;
+  }
+
+  private static Failure badSetting(Throwable cause) {
+    return new Failure(ExitCode.USAGE, "bad setting: " + Failure.firstLine(cause), cause);
   }
 
   private static Failure unreachable(Configuration conf, String why, Throwable cause) {

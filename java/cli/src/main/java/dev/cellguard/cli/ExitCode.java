@@ -7,8 +7,9 @@ enum ExitCode {
   USAGE(2, "bad arguments, settings or input file"),
   NOT_FOUND(3, "no such table, family or cell"),
   UNREACHABLE(4, "the cluster did not answer"),
-  REFUSED(5, "Cellguard refused the value"),
-  CORRUPT(6, "the stored value is damaged");
+  REFUSED(5, "Cellguard refused the value or the job"),
+  CORRUPT(6, "the stored value is damaged"),
+  PROBLEMS(7, "the command ran to its end, and found problems");
 
   private final int number;
   private final String meaning;

@@ -14,7 +14,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "cellguard",
     description = "Stores, reads and examines HBase values of any size.",
-    subcommands = {PutCommand.class, GetCommand.class, InspectCommand.class},
+    subcommands = {
+      PutCommand.class,
+      GetCommand.class,
+      InspectCommand.class,
+      VerifyCommand.class,
+    },
     footerHeading = "%nExample:%n",
     footer = "  cellguard --config /etc/hbase/conf get docs report-7 f:pdf report.pdf")
 public final class Main {

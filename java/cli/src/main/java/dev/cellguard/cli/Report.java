@@ -1,12 +1,16 @@
 package dev.cellguard.cli;
 
 import com.google.gson.GsonBuilder;
+import dev.cellguard.jobs.Sink;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Named facts, printed for people or as JSON. */
+/** Named facts and lists, printed for people or as JSON. */
 final class Report {
   /** The option that every command with a report mixes in. */
   static final class Format {
@@ -16,25 +20,48 @@ final class Report {
 
   private final Map<String, @Nullable Object> facts = new LinkedHashMap<>();
 
+  /** For people, the lines of each fact. */
+  private final Map<String, List<String>> lines = new LinkedHashMap<>();
+
   /** Adds a fact. A null one is left out for people, and is null in JSON. */
   Report add(String name, @Nullable Object value) {
     facts.put(name, value);
+    lines.put(name, value == null ? List.of() : List.of(value.toString()));
     return this;
+  }
+
+  /** Adds a list. People get a line for each item, and JSON gets a record's components. */
+  <T> Report addList(String name, List<T> items, Function<T, String> line) {
+    facts.put(name, items);
+    lines.put(name, items.stream().map(line).toList());
+    return this;
+  }
+
+  /** Adds a list that a job fills. People get each line at once, above the facts. */
+  <T> Sink<T> addFindings(String name, Format format, Function<T, String> line) {
+    List<T> items = new ArrayList<>();
+    facts.put(name, items);
+    return format.json ? items::add : item -> printLine(line.apply(item));
   }
 
   void print(Format format) throws Failure {
     if (format.json) {
-      System.out.println(
-          new GsonBuilder().disableHtmlEscaping().serializeNulls().create().toJson(facts));
-    } else {
-      int width = facts.keySet().stream().mapToInt(String::length).max().orElse(0);
-      facts.forEach(
-          (name, value) -> {
-            if (value != null) {
-              System.out.println(name + " ".repeat(width + 2 - name.length()) + value);
-            }
-          });
+      printLine(new GsonBuilder().disableHtmlEscaping().serializeNulls().create().toJson(facts));
+      return;
     }
+    int width = lines.keySet().stream().mapToInt(String::length).max().orElse(0);
+    for (Map.Entry<String, List<String>> fact : lines.entrySet()) {
+      String label = fact.getKey();
+      for (String line : fact.getValue()) {
+        printLine(label + " ".repeat(width + 2 - label.length()) + line);
+        label = "";
+      }
+    }
+  }
+
+  private static void printLine(String line) throws Failure {
+    Progress.makeWay();
+    System.out.println(line);
     if (System.out.checkError()) {
       throw new Failure(ExitCode.FAILED, "cannot write the report to standard output");
     }

@@ -9,7 +9,8 @@ import org.apache.hadoop.hbase.util.Bytes;
 /** What is wrong with one version of a cell, whose key is spelt as in the HBase shell. */
 public record CellProblem(String table, String row, String column, long timestamp, String problem)
     implements Serializable {
-  static CellProblem of(TableName table, Cell cell, Exception cause) {
+  /** Describes a cell with the first line of what went wrong. */
+  public static CellProblem of(TableName table, Cell cell, Exception cause) {
     return new CellProblem(
         table.getNameAsString(),
         Bytes.toStringBinary(CellUtil.cloneRow(cell)),

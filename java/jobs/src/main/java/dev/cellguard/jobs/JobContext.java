@@ -1,5 +1,6 @@
 package dev.cellguard.jobs;
 
+import org.apache.hadoop.hbase.TableNotFoundException;
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.client.Guards;
@@ -60,20 +61,28 @@ public final class JobContext implements Closeable {
     return stock;
   }
 
-  Admin admin() {
+  /** Returns the connection that shows true values. */
+  public Connection guarded() {
+    return guarded;
+  }
+
+  /** Returns the cluster's admin, which the context closes. */
+  public Admin admin() {
     return admin;
   }
 
-  Guard guard() {
+  /** Returns the settings, threads and external roots. */
+  public Guard guard() {
     return Guards.of(guarded);
   }
 
-  TableOperations operations(TableName table) throws IOException {
+  /** Returns what reads and writes values in one table. */
+  public TableOperations operations(TableName table) throws IOException {
     return Guards.operations(guarded, table);
   }
 
   /** Cuts tables at their regions' starts, which leaves no gap even while one is splitting. */
-  List<RowRange> ranges(Collection<TableName> tables) throws IOException {
+  public List<RowRange> ranges(Collection<TableName> tables) throws IOException {
     List<RowRange> ranges = new ArrayList<>();
     for (TableName table : tables) {
       requireEnabled(table);
@@ -90,9 +99,13 @@ public final class JobContext implements Closeable {
     return ranges;
   }
 
-  void requireEnabled(TableName table) throws IOException {
+  /** Throws unless this is a user's table that can be read now. */
+  public void requireEnabled(TableName table) throws IOException {
     if (table.isSystemTable()) {
       throw new RefusedException(table + " is one of HBase's own tables, which Cellguard leaves be");
+    }
+    if (!admin.tableExists(table)) {
+      throw new TableNotFoundException(table);
     }
     if (!admin.isTableEnabled(table)) {
       throw new TableNotEnabledException("table " + table + " is not enabled");
@@ -100,7 +113,7 @@ public final class JobContext implements Closeable {
   }
 
   /** Passes on the stored cells that a scan returns. */
-  void scan(TableName name, Scan scan, Sink<Cell> cells) throws IOException {
+  public void scan(TableName name, Scan scan, Sink<Cell> cells) throws IOException {
     try (Table table = stock.getTable(name);
         ResultScanner scanner = table.getScanner(scan)) {
       for (Result part = scanner.next(); part != null; part = scanner.next()) {
@@ -129,7 +142,8 @@ public final class JobContext implements Closeable {
     }
   }
 
-  void requireSightOf(Collection<TableName> tables) throws IOException {
+  /** Refuses unless this user sees every cell of the tables. */
+  public void requireSightOf(Collection<TableName> tables) throws IOException {
     requireSight(
         tables.stream()
             .map(table -> Permission.newBuilder(table).withActions(Permission.Action.READ).build())

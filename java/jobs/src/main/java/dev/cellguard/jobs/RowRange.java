@@ -12,12 +12,14 @@ import org.apache.hadoop.hbase.util.Bytes;
  * @param end the row after the last, or empty at the table's end
  */
 public record RowRange(String table, String start, String end) implements Serializable {
-  static RowRange of(TableName table, byte[] start, byte[] end) {
+  /** Returns the rows from {@code start} up to {@code end}. */
+  public static RowRange of(TableName table, byte[] start, byte[] end) {
     return new RowRange(
         table.getNameAsString(), Bytes.toStringBinary(start), Bytes.toStringBinary(end));
   }
 
-  static RowRange ofRow(TableName table, byte[] row) {
+  /** Returns one row. */
+  public static RowRange ofRow(TableName table, byte[] row) {
     return of(table, row, Bytes.add(row, new byte[1]));
   }
 

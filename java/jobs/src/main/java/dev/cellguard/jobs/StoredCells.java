@@ -14,13 +14,14 @@ import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the cells in a range that may be envelopes. Plain ones can come too. */
-final class StoredCells {
+public final class StoredCells {
   private final JobContext context;
   private final RowRange rows;
   private final TableName table;
   private final ColumnFamilyDescriptor[] families;
 
-  StoredCells(JobContext context, RowRange rows) throws IOException {
+  /** Reads the table's schema. */
+  public StoredCells(JobContext context, RowRange rows) throws IOException {
     this.context = context;
     this.rows = rows;
     this.table = rows.tableName();
@@ -28,7 +29,7 @@ final class StoredCells {
   }
 
   /** Every version that a read shows now, of the kinds that {@code byValue} passes. */
-  void visible(Filter byValue, Sink<Cell> cells) throws IOException {
+  public void visible(Filter byValue, Sink<Cell> cells) throws IOException {
     for (ColumnFamilyDescriptor family : families) {
       context.scan(table, scan(family, byValue), cells);
     }
@@ -38,7 +39,7 @@ final class StoredCells {
    * Every version with blocks outside its cell that HBase still keeps. That includes deleted and
    * surplus ones, since a read of the past, a later delete or a compaction can bring them back.
    */
-  void kept(Sink<Cell> cells) throws IOException {
+  public void kept(Sink<Cell> cells) throws IOException {
     for (ColumnFamilyDescriptor family : families) {
       context.scan(table, scan(family, StoredFilters.outOfLine()).setRaw(true), cells);
       if (family.getMinVersions() > 0 && family.getTimeToLive() != HConstants.FOREVER) {

@@ -1,5 +1,7 @@
 package dev.cellguard.jobs;
 
+import java.io.InterruptedIOException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Workers;
 import java.io.IOException;
@@ -33,9 +35,13 @@ public final class ThreadRunner implements TaskRunner {
       throws IOException {
     ExecutorService pool = Workers.pool("cellguard-job", threads);
     CompletionService<RowRange> finished = new ExecutorCompletionService<>(pool);
+    AtomicBoolean over = new AtomicBoolean();
     Sink<F> oneAtATime =
         finding -> {
-          synchronized (finished) {
+          synchronized (over) {
+            if (over.get()) {
+              throw new InterruptedIOException("The job has ended");
+            }
             findings.accept(finding);
           }
         };
@@ -55,6 +61,10 @@ public final class ThreadRunner implements TaskRunner {
     } catch (InterruptedException e) {
       throw Futures.interrupted(e);
     } finally {
+      // After a failure other tasks may still run for a while, and the caller must not hear them.
+      synchronized (over) {
+        over.set(true);
+      }
       pool.shutdownNow();
     }
   }

@@ -1,5 +1,8 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.table.TableOperations;
+import java.io.IOException;
+import org.apache.hadoop.hbase.TableName;
 import dev.cellguard.internal.table.Guard;
 
 /** Finds the guard of a connection, which the connection's public type does not show. */
@@ -16,5 +19,14 @@ public final class Guards {
     }
     throw new IllegalArgumentException(
         "The connection is not guarded; get one from Cellguard.connect or Cellguard.wrap");
+  }
+
+  /** Blocking operations on one table, which last as long as the connection. */
+  public static TableOperations operations(Object connection, TableName table) throws IOException {
+    if (connection instanceof SyncConnection) {
+      return ((SyncConnection) connection).operations(table);
+    }
+    Guard guard = of(connection);
+    return guard.blocking(guard.cluster().backend(table));
   }
 }

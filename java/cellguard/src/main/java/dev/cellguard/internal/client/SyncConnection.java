@@ -1,5 +1,6 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.table.TableOperations;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.config.Settings;
@@ -91,6 +92,10 @@ public class SyncConnection extends CellguardForwardingConnection implements Gua
 
   Guard guard() {
     return guard;
+  }
+
+  TableOperations operations(TableName table) throws IOException {
+    return guard.blocking(outages.backend(outages.routes(stock.getTable(table), null)));
   }
 
   @Override

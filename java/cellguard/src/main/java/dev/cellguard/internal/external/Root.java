@@ -101,6 +101,16 @@ public final class Root implements Closeable {
         });
   }
 
+  /** Removes a file, if it is there. */
+  public void delete(Path file) throws IOException {
+    run(
+        files -> {
+          if (!files.delete(file, false) && files.exists(file)) {
+            throw new IOException("the store did not remove " + file);
+          }
+        });
+  }
+
   @Override
   public void close() throws IOException {
     closed = true;

@@ -95,9 +95,10 @@ final class RowInventory {
     chunks.computeIfAbsent(id, unused -> new ArrayList<>()).add(listed);
   }
 
-  /** Whether a listed chunk still has bytes. The listing gives its length for its value. */
-  static boolean hasBytes(Cell listed) {
-    return listed.getValueLength() != Integer.BYTES
-        || Bytes.toInt(listed.getValueArray(), listed.getValueOffset()) > 0;
+  /** A listed chunk's length, which the listing gives for its value. */
+  static int bytes(Cell listed) {
+    return listed.getValueLength() == Integer.BYTES
+        ? Bytes.toInt(listed.getValueArray(), listed.getValueOffset())
+        : listed.getValueLength();
   }
 }

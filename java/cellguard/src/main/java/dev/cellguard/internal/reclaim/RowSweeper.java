@@ -1,5 +1,6 @@
 package dev.cellguard.internal.reclaim;
 
+import java.util.stream.Stream;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
@@ -50,18 +51,32 @@ public final class RowSweeper {
     this.seesEveryCell = seesEveryCell;
   }
 
-  /** Removes a row's dead chunks. {@code erasures} are the caller's own recent deletes in it. */
-  public void sweep(byte[] row, List<Erasure> erasures) throws IOException {
+  /**
+   * Removes a row's dead chunks, and returns their bytes.
+   *
+   * @param erasures the caller's own recent deletes in the row
+   */
+  public long sweep(byte[] row, List<Erasure> erasures) throws IOException {
+    Garbage garbage = find(row, erasures);
+    remove(row, garbage.doomed, garbage.blanked);
+    return garbage.bytes();
+  }
+
+  /** What {@link #sweep} would return now. It changes nothing. */
+  public long deadBytes(byte[] row) throws IOException {
+    return find(row, Collections.emptyList()).bytes();
+  }
+
+  private Garbage find(byte[] row, List<Erasure> erasures) throws IOException {
+    Garbage garbage = new Garbage();
     RowInventory inventory = new RowInventory(backend, row, true);
     if (inventory.dead(erasures, true, holdMs).isEmpty()) {
-      return;
+      return garbage;
     }
     if (schema == null) {
       seesEveryCell.check();
       schema = backend.descriptor();
     }
-    List<Cell> doomed = new ArrayList<>();
-    List<Cell> blanked = new ArrayList<>();
     if (Arrays.stream(schema.getColumnFamilies()).anyMatch(ColumnFamilyDescriptor::isMobEnabled)) {
       inventory = new RowInventory(backend, row, false);
     }
@@ -72,12 +87,12 @@ public final class RowSweeper {
       Map<WriteId, List<Cell>> dead = inventory.dead(erasures, !keepsDeleted, holdMs);
       dead.values().removeIf(chunks -> !CellUtil.matchingFamily(chunks.get(0), family.getName()));
       if (keepsDeleted) {
-        dead.values().removeIf(chunks -> chunks.stream().noneMatch(RowInventory::hasBytes));
+        dead.values().removeIf(chunks -> chunks.stream().allMatch(it -> RowInventory.bytes(it) == 0));
       }
       spareVisible(row, family, dead);
-      dead.values().forEach((keepsDeleted ? blanked : doomed)::addAll);
+      dead.values().forEach((keepsDeleted ? garbage.blanked : garbage.doomed)::addAll);
     }
-    remove(row, doomed, blanked);
+    return garbage;
   }
 
   /** Under MIN_VERSIONS a raw read can omit an envelope that an ordinary one returns. */
@@ -133,6 +148,15 @@ public final class RowSweeper {
       if (!mutation.isEmpty()) {
         Futures.await(backend.send(Request.of(mutation)));
       }
+    }
+  }
+
+  private static final class Garbage {
+    final List<Cell> doomed = new ArrayList<>();
+    final List<Cell> blanked = new ArrayList<>();
+
+    long bytes() {
+      return Stream.concat(doomed.stream(), blanked.stream()).mapToLong(RowInventory::bytes).sum();
     }
   }
 }

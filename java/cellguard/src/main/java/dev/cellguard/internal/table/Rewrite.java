@@ -1,5 +1,6 @@
 package dev.cellguard.internal.table;
 
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.HConstants;
 import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_ATTRIBUTE_ACL;
@@ -19,7 +20,7 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.io.TimeRange;
 
 /** Stores one version of a cell afresh, with its timestamp, TTL and ACL, unless it has changed. */
-final class Rewrite {
+public final class Rewrite {
   private final TableOperations table;
   private final Cell stored;
   private final byte[] row;
@@ -32,6 +33,12 @@ final class Rewrite {
     this.row = CellUtil.cloneRow(stored);
     this.family = CellUtil.cloneFamily(stored);
     this.qualifier = CellUtil.cloneQualifier(stored);
+  }
+
+  /** Decodes a cell as a stock client read it, and writes it again as the settings now say. */
+  public static void inPlace(TableOperations table, Cell stored) throws IOException {
+    Cell value = table.reader().decode(table.backend(), new Scan(), stored);
+    new Rewrite(table, stored).to(value, Durability.USE_DEFAULT);
   }
 
   /** Writes {@code value}, which is the stored cell decoded. */

@@ -28,12 +28,13 @@ public final class Streams {
 
   private final TableOperations table;
 
-  /** Creates streams that last as long as the guard. */
-  public Streams(Guard guard, TableName name) throws RefusedException {
+  /** Creates streams that last as long as the table. */
+  public Streams(TableOperations table) throws RefusedException {
+    TableName name = table.backend().table();
     if (name.isSystemTable()) {
       throw new RefusedException(name + " is one of HBase's own tables; use a Table for it");
     }
-    this.table = guard.blocking(guard.cluster().backend(name)).inline();
+    this.table = table.inline();
   }
 
   /** Sends a copy of {@code put} with one more cell. A negative length is one that is not known. */

@@ -1,0 +1,56 @@
+package dev.cellguard.cli;
+
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.TaskRunner;
+import dev.cellguard.jobs.ThreadRunner;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What a command that works through whole tables mixes in. It decides where the work runs. */
+final class JobOptions {
+  /** A command's work. */
+  interface Job<T> {
+    T run(JobContext context, TaskRunner runner) throws IOException;
+  }
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "How many regions to work on at once (default: ${DEFAULT-VALUE}).")
+  private int threads = 4;
+
+  /** Connects, runs the job with a progress bar, and disconnects. */
+  <T> T run(Cluster cluster, Job<T> job) throws IOException {
+    if (threads < 1) {
+      throw new Failure(ExitCode.USAGE, "--threads must be at least 1");
+    }
+    try (JobContext context = cluster.openJobContext();
+        RegionProgress progress = new RegionProgress()) {
+      return job.run(context, new ThreadRunner(threads, progress));
+    }
+  }
+
+  /** One bar for each of a job's runs in turn. */
+  private static final class RegionProgress implements ThreadRunner.Progress, AutoCloseable {
+    private @Nullable Progress current;
+
+    @Override
+    public void at(String title, int doneRegions, int allRegions) {
+      if (doneRegions == 0) {
+        close();
+        current = allRegions == 0 ? null : Progress.ofRegions(title, allRegions);
+      } else if (current != null) {
+        current.advance(1);
+      }
+    }
+
+    @Override
+    public void close() {
+      if (current != null) {
+        current.close();
+        current = null;
+      }
+    }
+  }
+}
