@@ -24,10 +24,17 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
 /** A backend whose futures complete on the stock client's event loops. */
 public final class AsyncBackend implements Backend {
   private final AsyncTable<?> stock;
+  private final boolean retries;
 
   /** Wraps a stock table. */
   public AsyncBackend(AsyncTable<?> stock) {
+    this(stock, true);
+  }
+
+  /** The same for a table that may be set to try each call only once. */
+  public AsyncBackend(AsyncTable<?> stock, boolean retries) {
     this.stock = stock;
+    this.retries = retries;
   }
 
   @Override
@@ -66,7 +73,7 @@ public final class AsyncBackend implements Backend {
 
   @Override
   public boolean mayReplay() {
-    return true;
+    return retries;
   }
 
   private CompletableFuture<?> call(Row row) {

@@ -1,30 +1,33 @@
 package dev.cellguard.internal.backend;
 
-import java.util.function.Supplier;
 import org.apache.hadoop.hbase.client.Row;
 import org.jspecify.annotations.Nullable;
 
-/** An action in stored form, ready to send. */
+/** An action in stored form, ready to send. One thread at a time has it. */
 public final class Request {
-  private final Row row;
-  private final @Nullable Supplier<Row> renewal;
-  private final @Nullable Request first;
+  private final @Nullable Renewal renewal;
+  private volatile Row row;
   private volatile String failedServer = "unknown";
 
-  private Request(Row row, @Nullable Supplier<Row> renewal, @Nullable Request first) {
+  /** Builds an action under fresh write ids. */
+  public interface Renewal {
+    /** {@code mayReplay} says whether stock retries can apply the result twice. */
+    Row build(boolean mayReplay);
+  }
+
+  private Request(Row row, @Nullable Renewal renewal) {
     this.row = row;
     this.renewal = renewal;
-    this.first = first;
   }
 
   /** A request that carries no write id. */
   public static Request of(Row row) {
-    return new Request(row, null, null);
+    return new Request(row, null);
   }
 
-  /** A request whose supplier builds it under fresh write ids each time. */
-  public static Request renewable(Supplier<Row> rows) {
-    return new Request(rows.get(), rows, null);
+  /** A request that can be built again. */
+  public static Request renewable(Renewal renewal, boolean mayReplay) {
+    return new Request(renewal.build(mayReplay), renewal);
   }
 
   /** What to send. */
@@ -32,21 +35,19 @@ public final class Request {
     return row;
   }
 
-  /** What to send again if this request may have been applied: an id is applied at most once. */
-  public Request renewed() {
-    return renewal == null ? this : new Request(renewal.get(), renewal, origin());
+  /** Takes fresh write ids for another attempt, since an id is applied at most once. */
+  public void renew(boolean mayReplay) {
+    if (renewal != null) {
+      row = renewal.build(mayReplay);
+    }
   }
 
-  /** The server at which this request, or a renewal of it, last failed in a batch. */
+  /** The server at which this request last failed in a batch. */
   public String failedServer() {
-    return origin().failedServer;
+    return failedServer;
   }
 
   void failedAt(String server) {
-    origin().failedServer = server;
-  }
-
-  private Request origin() {
-    return first == null ? this : first;
+    failedServer = server;
   }
 }

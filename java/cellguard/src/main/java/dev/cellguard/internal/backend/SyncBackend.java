@@ -27,10 +27,17 @@ import org.jspecify.annotations.Nullable;
 /** A backend that makes each call on the calling thread. */
 public final class SyncBackend implements Backend {
   private final Table stock;
+  private final boolean retries;
 
   /** Wraps a stock table, which stays its owner's to close. */
   public SyncBackend(Table stock) {
+    this(stock, true);
+  }
+
+  /** The same for a table that may be set to try each call only once. */
+  public SyncBackend(Table stock, boolean retries) {
     this.stock = stock;
+    this.retries = retries;
   }
 
   @Override
@@ -92,7 +99,7 @@ public final class SyncBackend implements Backend {
 
   @Override
   public boolean mayReplay() {
-    return true;
+    return retries;
   }
 
   private @Nullable Object call(Row row) throws IOException {

@@ -1,9 +1,9 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
 import org.apache.hadoop.hbase.TableName;
-import dev.cellguard.internal.table.Guard;
 
 /** Finds the guard of a connection, which the connection's public type does not show. */
 public final class Guards {

@@ -1,6 +1,5 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.table.TableOperations;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.config.Settings;
@@ -9,6 +8,7 @@ import dev.cellguard.internal.outage.Budget;
 import dev.cellguard.internal.outage.SyncOutages;
 import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.table.Guard;
+import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;

@@ -1,5 +1,6 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
@@ -108,7 +109,7 @@ public final class WrappedMutator implements BufferedMutator {
       operations.encoder().encode(mutation, limitBytes);
       buffered.add(mutation);
       if (mutation instanceof Delete && unflushedDeletes.size() < MAX_UNFLUSHED_DELETES) {
-        unflushedDeletes.put((Delete) mutation, System.currentTimeMillis());
+        unflushedDeletes.put((Delete) mutation, WriteId.cutoffMs());
       }
     }
     stock.mutate(buffered);
@@ -146,8 +147,7 @@ public final class WrappedMutator implements BufferedMutator {
 
   /** A delete that failed does no harm here, since a sweep also looks for its marker. */
   private void noteDeletes() {
-    unflushedDeletes.forEach(
-        (delete, startedMs) -> operations.noteApplied(delete, false, startedMs));
+    unflushedDeletes.forEach((delete, cutoffMs) -> operations.noteApplied(delete, false, cutoffMs));
     unflushedDeletes.clear();
   }
 }

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.codec;
 
 import java.security.SecureRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class WriteId {
   private static final int RANDOM_BYTES = 10;
   private static final int HOLD_INDEX = -1;
+  private static final AtomicLong EARLIEST_MS = new AtomicLong();
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final Pattern TEXT = Pattern.compile("[0-9a-f]{32}");
 
@@ -26,8 +28,15 @@ public final class WriteId {
   public static WriteId fresh() {
     byte[] random = new byte[RANDOM_BYTES];
     RANDOM.nextBytes(random);
-    long[] halves = Format.newId(System.currentTimeMillis(), random);
+    long[] halves = Format.newId(Math.max(System.currentTimeMillis(), EARLIEST_MS.get()), random);
     return new WriteId(halves[0], halves[1]);
+  }
+
+  /**
+   * A time that this JVM's ids so far are before, even within a millisecond, and no later id is.
+   */
+  public static long cutoffMs() {
+    return EARLIEST_MS.accumulateAndGet(System.currentTimeMillis() + 1, Math::max);
   }
 
   /** The write that a chunk belongs to, or null if the cell is not named like a chunk. */

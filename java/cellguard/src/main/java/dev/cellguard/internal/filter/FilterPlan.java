@@ -72,8 +72,8 @@ public final class FilterPlan {
 
   /**
    * Adapts the plan to a scanner that loads families on demand. It reads those that the filter
-   * calls inessential last, and only for rows that kept a cell of another. Hiding chunks makes every
-   * family essential, so where that order can show in the answer, the filter is replayed.
+   * calls inessential last, and only for rows that kept a cell of another. Hiding chunks makes
+   * every family essential, so where that order can show in the answer, the filter is replayed.
    *
    * @param dropsCells whether a per-family limit or offset can empty the essential families
    */

@@ -1,15 +1,16 @@
 package dev.cellguard.internal.filter;
 
-import org.apache.hadoop.hbase.client.Query;
-import org.apache.hadoop.hbase.HConstants;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.client.Query;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.jspecify.annotations.Nullable;

@@ -29,7 +29,7 @@ public final class AsyncRoutes implements Routes {
     gates = outages.gates(plain.getName());
     budget = base.withTimeoutMs(plain.getOperationTimeout(MILLISECONDS));
     builder.setStartLogErrorsCnt(Integer.MAX_VALUE);
-    quickBackend = new AsyncBackend(builder.setMaxAttempts(1).build());
+    quickBackend = new AsyncBackend(builder.setMaxAttempts(1).build(), false);
     builder
         .setRetryPause(Budget.PATIENT_PAUSE_MS, MILLISECONDS)
         .setOperationTimeout(

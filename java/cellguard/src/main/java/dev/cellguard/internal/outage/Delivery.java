@@ -43,7 +43,7 @@ final class Delivery {
 
   /** One request, and the future of its last attempt. One thread at a time has it. */
   private static final class Item extends CompletableFuture<Object> {
-    Request request;
+    final Request request;
     @Nullable Throwable error;
 
     Item(Request request) {
@@ -184,9 +184,9 @@ final class Delivery {
   private List<CompletableFuture<Object>> send(Backend backend, List<Item> items) {
     List<Request> requests = new ArrayList<>(items.size());
     for (Item item : items) {
-      if (item.error != null) {
+      if (item.error != null || backend.mayReplay()) {
         // Even a clear failure may have come after part of its batch was applied.
-        item.request = item.request.renewed();
+        item.request.renew(backend.mayReplay());
       }
       requests.add(item.request);
     }

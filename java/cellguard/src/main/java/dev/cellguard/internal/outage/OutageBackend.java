@@ -73,6 +73,12 @@ final class OutageBackend extends ForwardingBackend {
     }
   }
 
+  /** A request is renewed before it takes the patient path. */
+  @Override
+  public boolean mayReplay() {
+    return false;
+  }
+
   private boolean isQuick(Request request) {
     return !Delivery.needsStockRetries(request.row())
         && gates.absenceOf(request.row().getRow()) == null;

@@ -252,7 +252,7 @@ public final class SyncOutages extends Outages implements Prober {
         if (Versions.HAS_REQUEST_ATTRIBUTES) {
           model.getRequestAttributes().forEach(builder::setRequestAttribute);
         }
-        backend = new SyncBackend(builder.build());
+        backend = new SyncBackend(builder.build(), on != quick || !hasQuickPath());
       }
 
       boolean isCurrent() {

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What to ask the server for one Get or Scan, and what is then left for the client to do. */
 public final class ReadPlan {
+  /** How many results to fetch at a time when the server does not know the scan's limit. */
+  private static final int PARTS_AHEAD = 100;
+
   private final Query query;
   private final FilterPlan filter;
   private final boolean replayed;
@@ -71,7 +74,11 @@ public final class ReadPlan {
     return new ReadPlan(
         scan,
         FilterPlan.of(scan.getFilter(), settings.blindFilters),
-        new Traits(scan.getFamilyMap(), countsCells, scan.getMaxResultsPerColumnFamily() >= 0, countsRawVersions),
+        new Traits(
+            scan.getFamilyMap(),
+            countsCells,
+            scan.getMaxResultsPerColumnFamily() >= 0,
+            countsRawVersions),
         tableHasChunks);
   }
 
@@ -96,7 +103,7 @@ public final class ReadPlan {
   /** The Scan to send, which is the caller's own if nothing has to change. */
   public Scan serverScan() throws IOException {
     Scan scan = (Scan) query;
-    if (isUnchanged()) {
+    if (isUnchanged() && !countsRows()) {
       return scan;
     }
     if (scan.getBatch() > 0 && scan.hasFilter() && scan.getFilter().hasFilterRow()) {
@@ -113,6 +120,11 @@ public final class ReadPlan {
       sent.setLimit(-1).setMaxResultsPerColumnFamily(-1).setRowOffsetPerColumnFamily(0);
       if (scan.hasFilter() && scan.getFilter().hasFilterRow()) {
         sent.setAllowPartialResults(false);
+      }
+    } else if (countsRows()) {
+      sent.setLimit(-1);
+      if (scan.getCaching() <= 0) {
+        sent.setCaching(Math.max(scan.getLimit(), PARTS_AHEAD));
       }
     }
     return filter.needsAllVersions() ? sent.readAllVersions() : sent;
@@ -148,6 +160,11 @@ public final class ReadPlan {
     return replayed;
   }
 
+  /** Whether the client applies the row limit alone. */
+  boolean countsRows() {
+    return !replayed && query instanceof Scan && RowLimit.isNeededFor((Scan) query);
+  }
+
   boolean wantsExistenceOnly() {
     return query instanceof Get && ((Get) query).isCheckExistenceOnly();
   }
@@ -181,7 +198,10 @@ public final class ReadPlan {
     final boolean countsRawVersions;
 
     Traits(
-        Map<byte[], NavigableSet<byte[]>> columns, boolean countsCells, boolean limitsFamilies, boolean countsRawVersions) {
+        Map<byte[], NavigableSet<byte[]>> columns,
+        boolean countsCells,
+        boolean limitsFamilies,
+        boolean countsRawVersions) {
       this.columns = columns;
       this.countsCells = countsCells;
       this.limitsFamilies = limitsFamilies;

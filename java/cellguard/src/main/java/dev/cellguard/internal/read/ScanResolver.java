@@ -28,6 +28,7 @@ public final class ScanResolver {
   private final ReadPlan plan;
   private final Scan serverScan;
   private final @Nullable ScanReplay replay;
+  private final @Nullable RowLimit limit;
 
   /** The last cell of the previous result, if its row may go on. */
   private @Nullable Cell lastOfOpenRow;
@@ -40,6 +41,7 @@ public final class ScanResolver {
     this.serverScan = plan.serverScan();
     this.scan = scan;
     this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, serverScan) : null;
+    this.limit = plan.countsRows() ? new RowLimit(scan) : null;
   }
 
   /** The stock scan to start with. */
@@ -52,7 +54,7 @@ public final class ScanResolver {
     if (stored.isCursor()) {
       return true;
     }
-    boolean isAnswer = plan.isAnswer(stored);
+    boolean isAnswer = plan.isAnswer(stored) && (limit == null || limit.admits(stored));
     if (isAnswer) {
       remember(stored);
     }
@@ -62,6 +64,9 @@ public final class ScanResolver {
   /** Takes a result that {@link #tryPass} did not, and returns what the caller gets for it. */
   public List<Result> resolve(Result stored) throws IOException {
     List<Result> results = new ArrayList<>();
+    if (limit != null && !limit.admits(stored)) {
+      return results;
+    }
     if (replay == null) {
       List<Cell> cells = resolveCells(stored, null);
       if (!cells.isEmpty()) {
@@ -79,7 +84,7 @@ public final class ScanResolver {
 
   /** Whether the current stock scan should be abandoned, because the rest is not wanted. */
   public boolean isSatisfied() {
-    return replay != null && replay.isSatisfied();
+    return replay != null ? replay.isSatisfied() : limit != null && limit.isReached();
   }
 
   /** The results still held back when the current stock scan has ended or been abandoned. */
@@ -102,6 +107,9 @@ public final class ScanResolver {
   }
 
   private void remember(Result stored) {
+    if (limit != null) {
+      limit.delivered(stored);
+    }
     lastOfOpenRow = stored.mayHaveMoreCellsInRow() ? stored.rawCells()[stored.size() - 1] : null;
   }
 

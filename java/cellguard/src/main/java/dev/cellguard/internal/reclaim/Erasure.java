@@ -11,24 +11,24 @@ import org.apache.hadoop.hbase.client.Delete;
 /** An acknowledged delete of a column, or of one version of it with a stated timestamp. */
 public final class Erasure {
   private final Cell marker;
-  private final long sentMs;
+  private final long cutoffMs;
   private final long acknowledgedMs = System.currentTimeMillis();
 
-  private Erasure(Cell marker, long sentMs) {
+  private Erasure(Cell marker, long cutoffMs) {
     this.marker = marker;
-    this.sentMs = sentMs;
+    this.cutoffMs = cutoffMs;
   }
 
   /**
    * The erasures in a Delete that has just been acknowledged. Family and row deletes take chunks
    * with them, and so give none.
    */
-  public static List<Erasure> in(Delete delete, long sentMs) {
+  public static List<Erasure> in(Delete delete, long cutoffMs) {
     List<Erasure> erasures = new ArrayList<>();
     for (List<Cell> markers : delete.getFamilyCellMap().values()) {
       for (Cell marker : markers) {
         if (marker.getType() == Cell.Type.DeleteColumn || marker.getType() == Cell.Type.Delete) {
-          erasures.add(new Erasure(marker, sentMs));
+          erasures.add(new Erasure(marker, cutoffMs));
         }
       }
     }
@@ -46,7 +46,7 @@ public final class Erasure {
       // Only the server knows which version that was.
       return false;
     }
-    return envelope.id().createdMs() < sentMs
+    return envelope.id().createdMs() < cutoffMs
         && masks(marker, cell)
         && (!stampedByServer || cell.getTimestamp() <= acknowledgedMs)
         && listedMarkers.stream().anyMatch(listed -> masks(listed, cell));

@@ -1,6 +1,5 @@
 package dev.cellguard.internal.reclaim;
 
-import java.util.stream.Stream;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
@@ -87,7 +87,8 @@ public final class RowSweeper {
       Map<WriteId, List<Cell>> dead = inventory.dead(erasures, !keepsDeleted, holdMs);
       dead.values().removeIf(chunks -> !CellUtil.matchingFamily(chunks.get(0), family.getName()));
       if (keepsDeleted) {
-        dead.values().removeIf(chunks -> chunks.stream().allMatch(it -> RowInventory.bytes(it) == 0));
+        dead.values()
+            .removeIf(chunks -> chunks.stream().allMatch(it -> RowInventory.bytes(it) == 0));
       }
       spareVisible(row, family, dead);
       dead.values().forEach((keepsDeleted ? garbage.blanked : garbage.doomed)::addAll);

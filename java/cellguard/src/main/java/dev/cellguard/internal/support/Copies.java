@@ -1,6 +1,5 @@
 package dev.cellguard.internal.support;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -9,6 +8,7 @@ import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Result;
+import org.jspecify.annotations.Nullable;
 
 /** Copies of HBase's requests and replies that keep what its own copy constructors drop. */
 public final class Copies {
@@ -38,7 +38,8 @@ public final class Copies {
   }
 
   /** A conditional write's outcome with another result. */
-  public static CheckAndMutateResult withResult(CheckAndMutateResult outcome, @Nullable Result result) {
+  public static CheckAndMutateResult withResult(
+      CheckAndMutateResult outcome, @Nullable Result result) {
     CheckAndMutateResult copy = new CheckAndMutateResult(outcome.isSuccess(), result);
     return HAS_QUERY_METRICS ? copy.setMetrics(outcome.getMetrics()) : copy;
   }

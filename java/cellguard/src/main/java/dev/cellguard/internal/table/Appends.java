@@ -1,7 +1,5 @@
 package dev.cellguard.internal.table;
 
-import org.apache.hadoop.hbase.client.Increment;
-import org.apache.hadoop.hbase.util.Pair;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
@@ -18,10 +16,12 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.client.Append;
-import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Pair;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +58,8 @@ final class Appends {
 
   /** Only an Append's result shows whether it met an envelope. */
   Row askingForResults(Row action) {
-    if (mutations.stream().allMatch(it -> !(it instanceof Append) || ((Append) it).isReturnResults())) {
+    if (mutations.stream()
+        .allMatch(it -> !(it instanceof Append) || ((Append) it).isReturnResults())) {
       return action;
     }
     List<Mutation> asking = new ArrayList<>(Actions.mutationsOf(action));

@@ -1,14 +1,13 @@
 package dev.cellguard.internal.table;
 
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.hbase.HConstants;
 import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_ATTRIBUTE_ACL;
+
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.Tag;
 import org.apache.hadoop.hbase.TagType;
@@ -17,7 +16,9 @@ import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.TimeRange;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** Stores one version of a cell afresh, with its timestamp, TTL and ACL, unless it has changed. */
 public final class Rewrite {

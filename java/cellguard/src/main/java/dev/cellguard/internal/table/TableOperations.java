@@ -99,13 +99,14 @@ public final class TableOperations {
   }
 
   /**
-   * Has the row swept if an acknowledged action, begun at {@code startedMs}, may have freed chunks.
+   * Has the row swept if an acknowledged action may have freed chunks. {@code cutoffMs} is the
+   * write ids' cutoff from when it began.
    */
-  public void noteApplied(Row action, boolean wroteChunks, long startedMs) {
+  public void noteApplied(Row action, boolean wroteChunks, long cutoffMs) {
     List<Erasure> erasures = new ArrayList<>(0);
     for (Mutation mutation : Actions.mutationsOf(action)) {
       if (mutation instanceof Delete && !Actions.isReplicated(mutation)) {
-        erasures.addAll(Erasure.in((Delete) mutation, startedMs));
+        erasures.addAll(Erasure.in((Delete) mutation, cutoffMs));
       }
     }
     if (wroteChunks) {

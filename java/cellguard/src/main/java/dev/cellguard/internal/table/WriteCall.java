@@ -1,11 +1,10 @@
 package dev.cellguard.internal.table;
 
-import org.apache.hadoop.hbase.client.RowMutations;
-import org.apache.hadoop.hbase.client.CheckAndMutate;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.SizeRules;
+import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
@@ -15,11 +14,14 @@ import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.RowMutations;
 import org.jspecify.annotations.Nullable;
 
 /** Any action but a Get: a mutation, several of one row, or either under a condition. */
@@ -33,7 +35,7 @@ final class WriteCall extends Call {
   private final List<Mutation> mutations;
   private final @Nullable Condition condition;
   private final @Nullable Appends appends;
-  private final long startedMs = System.currentTimeMillis();
+  private final long cutoffMs;
   private final List<Upload> uploads = new ArrayList<>(0);
   private boolean wroteChunks;
   private int sizeRefusals;
@@ -48,6 +50,7 @@ final class WriteCall extends Call {
     this.mutations = Actions.mutationsOf(action);
     this.condition = condition;
     this.appends = Appends.in(table, mutations);
+    this.cutoffMs = action instanceof Put ? 0 : WriteId.cutoffMs();
   }
 
   @Override
@@ -92,7 +95,7 @@ final class WriteCall extends Call {
     if (condition != null && !((CheckAndMutateResult) reply).isSuccess()) {
       return condition.mayHaveFailedOnEnvelope() ? AGAIN : reply;
     }
-    table.noteApplied(action, wroteChunks, startedMs);
+    table.noteApplied(action, wroteChunks, cutoffMs);
     Result stored = resultOf(reply);
     if (appends == null || stored == null) {
       return reply;

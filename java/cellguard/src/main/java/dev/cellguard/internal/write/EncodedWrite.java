@@ -66,14 +66,15 @@ public final class EncodedWrite {
       return Request.of(action);
     }
     return Request.renewable(
-        () -> {
+        replayable -> {
           List<Mutation> stored = new ArrayList<>();
           for (Mutation mutation : Actions.mutationsOf(action)) {
             stored.add(
-                mutation instanceof Put ? store((Put) mutation, coded, mayReplay) : mutation);
+                mutation instanceof Put ? store((Put) mutation, coded, replayable) : mutation);
           }
           return Actions.withMutations(action, stored);
-        });
+        },
+        mayReplay);
   }
 
   /** Cells keep their order, because the last of two for one column and timestamp wins. */

@@ -7,23 +7,19 @@ import dev.cellguard.*;
 import dev.cellguard.errors.*;
 import dev.cellguard.testing.*;
 import java.io.*;
-import java.time.Duration;
 import java.util.*;
+import java.util.List;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
 import java.util.stream.*;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.*;
 import org.apache.hadoop.hbase.client.*;
 import org.apache.hadoop.hbase.filter.*;
+import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
 
 /** HBase's own ways of copying a table carry envelopes and chunks along. */
 class CopiesTest {
@@ -57,7 +53,7 @@ class CopiesTest {
     }
   }
 
-  @ParameterizedTest(name = "hook in the peer's servers: {0}")
+  @ParameterizedTest(name = "hook in the servers of the peer: {0}")
   @ValueSource(booleans = {false, true})
   void aReplicationPeerReadsWhole(boolean hooked) throws Exception {
     Map<String, String> hooks =
@@ -75,6 +71,9 @@ class CopiesTest {
           "peer",
           ReplicationPeerConfig.newBuilder()
               .setClusterKey("127.0.0.1:" + peer.zooKeeperPort() + ":/hbase")
+              // The shared server's log has edits of other tests too.
+              .setReplicateAllUserTables(false)
+              .setTableCFsMap(Map.of(source.name(), List.of()))
               .build());
       try {
         write(source.guarded());

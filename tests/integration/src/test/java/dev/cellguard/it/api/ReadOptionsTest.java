@@ -7,23 +7,16 @@ import dev.cellguard.*;
 import dev.cellguard.errors.*;
 import dev.cellguard.testing.*;
 import java.io.*;
-import java.time.Duration;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
 import java.util.stream.*;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.*;
 import org.apache.hadoop.hbase.client.*;
+import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.filter.*;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 
 /** The options of a read that have no counterpart on a plain table to be compared with. */
 class ReadOptionsTest {
@@ -84,7 +77,8 @@ class ReadOptionsTest {
       AsyncTable<?> async = table.connectAsync().getTable(table.name());
 
       assertThat(
-              List.of(guarded.get(get), async.get(get).get(), drain(guarded.getScanner(scan)).get(1)))
+              List.of(
+                  guarded.get(get), async.get(get).get(), drain(guarded.getScanner(scan)).get(1)))
           .allSatisfy(
               result -> {
                 assertThat(result.value()).isEqualTo(chunked(1));
@@ -101,7 +95,9 @@ class ReadOptionsTest {
       Filter custom = new OddColumnsFilter();
       Get large = new Get(row(1)).setFilter(custom);
       CheckAndMutate conditional =
-          CheckAndMutate.newBuilder(row(1)).ifMatches(custom).build(new Put(row(1)).addColumn(F, F, F));
+          CheckAndMutate.newBuilder(row(1))
+              .ifMatches(custom)
+              .build(new Put(row(1)).addColumn(F, F, F));
 
       assertThat(guarded.get(new Get(ROW).setFilter(custom)).value()).isEqualTo(Q);
       assertThat(
@@ -120,6 +116,22 @@ class ReadOptionsTest {
       Table trusting = table.guarded();
       assertThat(trusting.get(large).value()).isEqualTo(chunked(1));
       assertThat(trusting.checkAndMutate(conditional).isSuccess()).isTrue();
+    }
+  }
+
+  @Test
+  void aLimitHoldsWhenARegionEndsOnARowWithChunks() throws Exception {
+    try (SmallTable table = new SmallTable();
+        Admin admin = table.stockConnection().getAdmin()) {
+      Table guarded = fill(table);
+      table.flush();
+      byte[] region = admin.getRegions(table.name()).get(0).getRegionName();
+      admin.splitRegionAsync(region, row(1)).get();
+      Scan scan = new Scan().setBatch(1).setLimit(1);
+      AsyncTable<?> async = table.connectAsync().getTable(table.name());
+
+      assertThat(List.of(drain(guarded.getScanner(new Scan(scan))), async.scanAll(scan).get()))
+          .allSatisfy(rows -> assertThat(rows).extracting(Result::getRow).containsExactly(row(0)));
     }
   }
 

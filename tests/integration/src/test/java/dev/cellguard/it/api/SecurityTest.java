@@ -7,7 +7,6 @@ import dev.cellguard.*;
 import dev.cellguard.errors.*;
 import dev.cellguard.testing.*;
 import java.io.*;
-import java.time.Duration;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
@@ -16,14 +15,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.*;
 import org.apache.hadoop.hbase.client.*;
 import org.apache.hadoop.hbase.filter.*;
-import org.apache.hadoop.hbase.util.Bytes;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.security.PrivilegedExceptionAction;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.access.AccessControlClient;
@@ -33,6 +24,8 @@ import org.apache.hadoop.hbase.security.visibility.Authorizations;
 import org.apache.hadoop.hbase.security.visibility.CellVisibility;
 import org.apache.hadoop.hbase.security.visibility.VisibilityClient;
 import org.apache.hadoop.hbase.security.visibility.VisibilityController;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.Test;
 
 /** Chunks are as visible as their value, to HBase's own access and label checks. */
 class SecurityTest {
@@ -67,7 +60,9 @@ class SecurityTest {
         true,
         clerk -> {
           Put small = new Put(ROW).addColumn(F, own, inline(2));
-          for (int tries = 0; tries < 100 && catchThrowable(() -> clerk.put(small)) != null; tries++) {
+          for (int tries = 0;
+              tries < 100 && catchThrowable(() -> clerk.put(small)) != null;
+              tries++) {
             Thread.sleep(100);
           }
           assertThat(clerk.get(new Get(ROW)).getValue(F, own)).isEqualTo(inline(2));

@@ -9,21 +9,15 @@ import dev.cellguard.testing.*;
 import java.io.*;
 import java.time.Duration;
 import java.util.*;
-import java.util.function.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
+import java.util.function.*;
 import java.util.stream.*;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.*;
 import org.apache.hadoop.hbase.client.*;
 import org.apache.hadoop.hbase.filter.*;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Decoding takes time. Neither an event loop nor a scanner's lease may pay for it. */
 class ThreadsTest {
@@ -34,8 +28,10 @@ class ThreadsTest {
     try (SmallTable table = new SmallTable()) {
       AsyncTable<AdvancedScanResultConsumer> async = table.connectAsync().getTable(table.name());
       byte[] value = SampleData.logs(8 << 20, 1);
-      Filter replayed = new ValueFilter(CompareOperator.NOT_EQUAL, new SubstringComparator("none!"));
-      CheckAndMutate conditional = CheckAndMutate.newBuilder(ROW).ifEquals(F, Q, value).build(put(value));
+      Filter replayed =
+          new ValueFilter(CompareOperator.NOT_EQUAL, new SubstringComparator("none!"));
+      CheckAndMutate conditional =
+          CheckAndMutate.newBuilder(ROW).ifEquals(F, Q, value).build(put(value));
 
       // Each call is made from the callback of a small one, and so from an event loop.
       List<Supplier<CompletableFuture<?>>> calls =
@@ -97,10 +93,12 @@ class ThreadsTest {
   /** Notes a thread that is in the library's native code, or parked inside the library. */
   private static void noteIfBusy(Thread thread, StackTraceElement[] stack, Set<String> names) {
     boolean inLibrary =
-        Arrays.stream(stack).anyMatch(frame -> frame.getClassName().startsWith("dev.cellguard.internal"));
+        Arrays.stream(stack)
+            .anyMatch(frame -> frame.getClassName().startsWith("dev.cellguard.internal"));
     if (inLibrary
         && stack[0].isNativeMethod()
-        && (stack[0].getClassName().endsWith(".Blocks") || stack[0].getMethodName().equals("park"))) {
+        && (stack[0].getClassName().endsWith(".Blocks")
+            || stack[0].getMethodName().equals("park"))) {
       names.add(thread.getName());
     }
   }

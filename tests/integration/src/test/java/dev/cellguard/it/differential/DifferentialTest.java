@@ -1,10 +1,5 @@
 package dev.cellguard.it.differential;
 
-import java.util.concurrent.Future;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Callable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
@@ -12,6 +7,11 @@ import dev.cellguard.it.differential.Tally.Topic;
 import dev.cellguard.testing.EmbeddedHBase;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 class DifferentialTest {
@@ -80,7 +80,7 @@ class DifferentialTest {
   private void play(int round, List<FamilyKind> kinds, long seed) throws Exception {
     List<String> differences;
     try (Tables tables =
-        new Tables(EmbeddedHBase.shared().configuration(), "round" + round + "_" + System.currentTimeMillis(), kinds)) {
+        new Tables(EmbeddedHBase.shared().configuration(), "round" + round, kinds)) {
       differences = new Round(tables, seed, tally).run(STEPS);
       if (differences.isEmpty()) {
         // After a difference a region may be stuck, and would never close.

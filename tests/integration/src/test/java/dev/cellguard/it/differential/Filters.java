@@ -1,9 +1,5 @@
 package dev.cellguard.it.differential;
 
-import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.Query;
-import org.apache.hadoop.hbase.client.Get;
 import dev.cellguard.it.differential.Schema.Slot;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -13,6 +9,10 @@ import java.util.List;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Query;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.filter.*;
 import org.apache.hadoop.hbase.filter.MultiRowRangeFilter.RowRange;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -24,7 +24,8 @@ final class Filters {
       Arrays.stream(CompareOperator.values()).filter(op -> op != CompareOperator.NO_OP).toList();
 
   private static final List<String> PATTERNS =
-      List.of("north", "south$", "^k{64}z", "^QUIZ.*south", "quiz", "^[^w]{0,70}$", "(north|QUIZ)\\z");
+      List.of(
+          "north", "south$", "^k{64}z", "^QUIZ.*south", "quiz", "^[^w]{0,70}$", "(north|QUIZ)\\z");
 
   private final Draw draw;
   private final Dice dice;
@@ -65,7 +66,8 @@ final class Filters {
       Filter filter = any();
       Get trial = new Get(row).setFilter(filter).setLoadColumnFamiliesOnDemand(false);
       Table plain = draw.tables().plain().table();
-      if (draw.findings().next(() -> Operation.outcome(() -> plain.exists(trial))) instanceof Boolean) {
+      if (draw.findings().next(() -> Operation.outcome(() -> plain.exists(trial)))
+          instanceof Boolean) {
         return filter;
       }
     }
@@ -178,7 +180,10 @@ final class Filters {
     return filter;
   }
 
-  /** Three comparators fail on short values, such as the empty ones of delete markers, or read whatever lies behind them in memory. */
+  /**
+   * Three comparators fail on short values, such as the empty ones of delete markers, or read
+   * whatever lies behind them in memory.
+   */
   private ByteArrayComparable comparatorFor(Slot slot) throws IOException {
     if (!raw && slot.holds(Schema.COUNTER) && dice.coin()) {
       return new LongComparator(dice.below(6));

@@ -39,7 +39,7 @@ record Operation<A>(String kind, List<A> actions, Call<A> call) {
       return returned == null ? "nothing" : returned;
     } catch (ExecutionException | CompletionException e) {
       return e.getCause() == null ? e : e.getCause();
-    } catch (Exception e) {
+    } catch (Exception | AssertionError e) {
       return e;
     }
   }

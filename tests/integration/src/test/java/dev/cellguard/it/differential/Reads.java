@@ -82,8 +82,7 @@ final class Reads {
     if (dice.percent(20) && !(scan.hasFilter() && scan.getFilter().hasFilterRow())) {
       scan.setBatch(dice.between(1, 5));
     }
-    // Under a batch, HBase counts a row that was cut by size twice towards the limit.
-    if (dice.percent(20) && !endsEarly && !(scan.getLimit() > 0 && scan.getBatch() > 0)) {
+    if (dice.percent(20) && !endsEarly) {
       scan.setMaxResultSize(dice.between(1, 20_000));
     }
     scan.setAllowPartialResults(dice.percent(15));

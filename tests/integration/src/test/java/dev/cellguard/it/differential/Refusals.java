@@ -144,7 +144,8 @@ final class Refusals {
   }
 
   private static boolean outgrowsLimit(Side guarded, Append append, Cell tail) throws IOException {
-    Slot slot = new Slot(append.getRow(), CellUtil.cloneFamily(tail), CellUtil.cloneQualifier(tail));
+    Slot slot =
+        new Slot(append.getRow(), CellUtil.cloneFamily(tail), CellUtil.cloneQualifier(tail));
     Get get =
         new Get(slot.row())
             .addColumn(slot.family(), slot.qualifier())

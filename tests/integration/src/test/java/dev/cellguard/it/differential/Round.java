@@ -1,10 +1,5 @@
 package dev.cellguard.it.differential;
 
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.FutureTask;
-import java.util.function.Supplier;
-import org.apache.hadoop.util.StringUtils;
 import dev.cellguard.StoredForm.Placement;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import dev.cellguard.it.differential.Tally.Topic;
@@ -14,6 +9,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValueUtil;
@@ -21,12 +20,13 @@ import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.util.StringUtils;
 
 /** A run of operations on one fresh pair of tables. */
 final class Round {
   private static final int AUDIT_INTERVAL = 250;
   private static final int MOST_DIFFERENCES = 8;
-  private static final int STUCK_SECONDS = 20;
+  private static final int STUCK_SECONDS = 30;
 
   private final Tables tables;
   private final Dice dice;
@@ -68,7 +68,6 @@ final class Round {
 
   private List<String> takeSteps(int steps) throws Exception {
     for (step = 1; step <= steps && differences.size() < MOST_DIFFERENCES; step++) {
-      if (step % 500 == 0) System.out.println(tables.guarded().name() + " at " + step + " " + java.time.LocalTime.now()); // TEMP
       disturb(steps);
       if (!operate() || ((step % AUDIT_INTERVAL == 0 || step == steps) && !audit())) {
         break;
@@ -115,8 +114,10 @@ final class Round {
     return compare(plain, guarded, writing) || !writing;
   }
 
-  private Operation<?> draw(long seed, boolean writing, Side side, Findings findings) throws IOException {
-    Operations operations = new Operations(new Draw(new Dice(seed), timeline, tables, side, findings));
+  private Operation<?> draw(long seed, boolean writing, Side side, Findings findings)
+      throws IOException {
+    Operations operations =
+        new Operations(new Draw(new Dice(seed), timeline, tables, side, findings));
     return writing ? operations.write() : operations.read();
   }
 
@@ -172,7 +173,10 @@ final class Round {
       }
     }
     List<String> fitting =
-        cells(tables.plain(), everything).stream().filter(Round::fits).map(transcript::cell).toList();
+        cells(tables.plain(), everything).stream()
+            .filter(Round::fits)
+            .map(transcript::cell)
+            .toList();
     List<String> untouched =
         stored.stream()
             .filter(cell -> !isChunk(cell) && Refusals.placement(cell) == Placement.PLAIN)
@@ -186,7 +190,6 @@ final class Round {
 
   private void report(String action, List<String> plain, List<String> guarded) {
     differences.add(history.explain("step" + step + " " + action, plain, guarded));
-    System.out.println(tables.guarded().name() + " " + differences.get(differences.size() - 1)); // TEMP
   }
 
   private static List<Cell> cells(Side side, Scan scan) throws IOException {

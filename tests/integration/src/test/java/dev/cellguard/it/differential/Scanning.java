@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
@@ -12,6 +14,7 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.ScanResultConsumer;
 import org.apache.hadoop.hbase.client.ScanResultConsumerBase;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** Every way of running a Scan. */
 final class Scanning {
@@ -56,7 +59,25 @@ final class Scanning {
         kind,
         scan,
         (side, it) ->
-            new Scanned(style.run(side, new Scan(it)), it.getAllowPartialResults(), it.getBatch()));
+            new Scanned(
+                run(style, side, new Scan(it)), it.getAllowPartialResults(), it.getBatch()));
+  }
+
+  /** The stock client can overshoot a limit on rows that come in parts, so it is applied here. */
+  private static List<Result> run(Style style, Side side, Scan scan) throws Exception {
+    int limit = scan.getLimit();
+    if (side.guarded() || limit <= 0 || (scan.getBatch() <= 0 && !scan.getAllowPartialResults())) {
+      return style.run(side, scan);
+    }
+    List<Result> results = new ArrayList<>(style.run(side, scan.setLimit(-1)));
+    Set<byte[]> rows = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    results.removeIf(result -> !result.isCursor() && addRow(rows, result) > limit);
+    return results;
+  }
+
+  private static int addRow(Set<byte[]> rows, Result result) {
+    rows.add(result.getRow());
+    return rows.size();
   }
 
   private static List<Result> inPairs(ResultScanner scanner) throws IOException {

@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param stock the same table through an unguarded client, which shows what is stored
  */
 record Side(
-    Connection connection, AsyncConnection asyncConnection, Table table, Table stock, boolean guarded) {
+    Connection connection,
+    AsyncConnection asyncConnection,
+    Table table,
+    Table stock,
+    boolean guarded) {
   TableName name() {
     return table.getName();
   }

@@ -1,29 +1,29 @@
 package dev.cellguard.it.differential;
 
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.Cell;
-import java.util.Set;
-import java.util.HashSet;
-import org.apache.hadoop.hbase.client.Put;
-import org.apache.hadoop.hbase.KeepDeletedCells;
-import org.apache.hadoop.hbase.util.Bytes;
 import dev.cellguard.Cellguard;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** A guarded table with a small limit and a plain one with none, alike in all else. */
 final class Tables implements AutoCloseable {
@@ -150,7 +150,8 @@ final class Tables implements AutoCloseable {
 
   /**
    * Under KEEP_DELETED_CELLS a compaction drops the delete markers that are older than every cell
-   * of the region, and dead chunks count as cells. One that is older than all takes that out of play.
+   * of the region, and dead chunks count as cells. One that is older than all takes that out of
+   * play.
    */
   private void anchor() throws IOException {
     for (byte[] family : Schema.FAMILIES) {
@@ -171,7 +172,8 @@ final class Tables implements AutoCloseable {
   private Side connect(boolean throughHook) throws IOException {
     if (!throughHook) {
       AsyncConnection async = Cellguard.wrap(ConnectionFactory.createAsyncConnection(conf).join());
-      return side(guardedName, Cellguard.wrap(ConnectionFactory.createConnection(conf)), async, true);
+      return side(
+          guardedName, Cellguard.wrap(ConnectionFactory.createConnection(conf)), async, true);
     }
     Configuration hooked = new Configuration(conf);
     hooked.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");

@@ -1,6 +1,5 @@
 package dev.cellguard.it.differential;
 
-import org.apache.hadoop.hbase.client.Get;
 import dev.cellguard.it.differential.Schema.Slot;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Durability;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;

@@ -72,7 +72,8 @@ abstract class Cases {
     return createTable(regions, UnaryOperator.identity());
   }
 
-  final SplitTable createTable(int regions, UnaryOperator<TableDescriptorBuilder> adjust) throws IOException {
+  final SplitTable createTable(int regions, UnaryOperator<TableDescriptorBuilder> adjust)
+      throws IOException {
     return closeLater(SplitTable.create(stock(), regions, adjust));
   }
 
@@ -107,7 +108,8 @@ abstract class Cases {
 
   /** Counts the rows of one region through a stock client. */
   final int count(SplitTable table, int region) throws IOException {
-    Scan scan = new Scan().withStartRow(SplitTable.row(region, 0)).withStopRow(Bytes.toBytes(region + "."));
+    Scan scan =
+        new Scan().withStartRow(SplitTable.row(region, 0)).withStopRow(Bytes.toBytes(region + "."));
     try (Table plain = stock().getTable(table.name());
         ResultScanner scanner = plain.getScanner(scan)) {
       int rows = 0;

@@ -66,6 +66,8 @@ final class Chaos {
     cluster.hbase().killRegionServer(server);
     cluster.hbase().waitForRegionServerToStop(server, 60_000);
     cluster.hbase().startRegionServerAndWait(60_000);
-    Cases.eventually("the crash is handled", () -> !cluster.hbase().getMaster().getServerManager().areDeadServersInProgress());
+    Cases.eventually(
+        "the crash is handled",
+        () -> !cluster.hbase().getMaster().getServerManager().areDeadServersInProgress());
   }
 }

@@ -69,12 +69,15 @@ abstract class FailureCases extends Cases {
     result(async.get(new Get(row(0, 0))));
 
     loseNextReply(table);
-    assertThatThrownBy(() -> blocking.checkAndMutate(ifAbsent(row(0, 1)))).isInstanceOf(OutcomeUnknownException.class);
+    assertThatThrownBy(() -> blocking.checkAndMutate(ifAbsent(row(0, 1))))
+        .isInstanceOf(OutcomeUnknownException.class);
     loseNextReply(table);
-    assertThatThrownBy(() -> result(async.checkAndMutate(ifAbsent(row(0, 2))))).hasCauseInstanceOf(OutcomeUnknownException.class);
+    assertThatThrownBy(() -> result(async.checkAndMutate(ifAbsent(row(0, 2)))))
+        .hasCauseInstanceOf(OutcomeUnknownException.class);
     loseNextReply(table);
     Object[] outcomes = new Object[2];
-    assertThatThrownBy(() -> blocking.batch(List.of(put(row(0, 4), "plain"), ifAbsent(row(0, 3))), outcomes))
+    assertThatThrownBy(
+            () -> blocking.batch(List.of(put(row(0, 4), "plain"), ifAbsent(row(0, 3))), outcomes))
         .isInstanceOf(RetriesExhaustedWithDetailsException.class);
 
     assertThat(outcomes[0]).isNotInstanceOf(Throwable.class);
@@ -118,13 +121,24 @@ abstract class FailureCases extends Cases {
         .isInstanceOfSatisfying(
             RetriesExhaustedWithDetailsException.class,
             failure -> {
-              assertThat(failure.getCauses()).singleElement().isInstanceOf(NotServingRegionException.class);
+              assertThat(failure.getCauses())
+                  .singleElement()
+                  .isInstanceOf(NotServingRegionException.class);
               assertThat(failure.getRow(0)).isSameAs(listed);
             });
-    AsyncTable<?> brief = async.getTableBuilder(table.name()).setMaxRetries(2).setRetryPause(50, MILLISECONDS).build();
-    assertThatThrownBy(() -> result(brief.put(put(row(1, 3), "v")))).cause().isExactlyInstanceOf(RetriesExhaustedException.class);
+    AsyncTable<?> brief =
+        async
+            .getTableBuilder(table.name())
+            .setMaxRetries(2)
+            .setRetryPause(50, MILLISECONDS)
+            .build();
+    assertThatThrownBy(() -> result(brief.put(put(row(1, 3), "v"))))
+        .cause()
+        .isExactlyInstanceOf(RetriesExhaustedException.class);
     CompletableFuture<Throwable> interrupted = new CompletableFuture<>();
-    Future<?> caller = threads.submit(() -> interrupted.complete(catchThrowable(() -> patient.put(put(row(1, 4), "v")))));
+    Future<?> caller =
+        threads.submit(
+            () -> interrupted.complete(catchThrowable(() -> patient.put(put(row(1, 4), "v")))));
     CompletableFuture<Void> orphan = async.getTable(table.name()).put(put(row(1, 5), "v"));
     eventually("every connection has met the outage", () -> logged("is away").size() >= 4);
     caller.cancel(true);
@@ -157,7 +171,8 @@ abstract class FailureCases extends Cases {
     List<Long> leastPausesMs = List.of(75L, 150L, 225L, 375L, 750L);
     assertThat(attemptsMs).hasSize(6);
     for (int i = 0; i < 5; i++) {
-      assertThat(attemptsMs.get(i + 1) - attemptsMs.get(i)).isGreaterThanOrEqualTo(leastPausesMs.get(i));
+      assertThat(attemptsMs.get(i + 1) - attemptsMs.get(i))
+          .isGreaterThanOrEqualTo(leastPausesMs.get(i));
     }
   }
 
@@ -172,7 +187,8 @@ abstract class FailureCases extends Cases {
           throw new NotServingRegionException("Only writes are told so");
         });
     Table guarded = connect("hbase.client.retries.number", "3").getTable(table.name());
-    assertThatThrownBy(() -> guarded.put(put(row(0, 0), "v"))).isExactlyInstanceOf(RetriesExhaustedException.class);
+    assertThatThrownBy(() -> guarded.put(put(row(0, 0), "v")))
+        .isExactlyInstanceOf(RetriesExhaustedException.class);
     assertThat(attempts).hasValueBetween(4, 12);
   }
 
@@ -186,15 +202,20 @@ abstract class FailureCases extends Cases {
     try (Admin admin = stock().getAdmin()) {
       admin.disableTable(table.name());
       assertThatThrownBy(() -> blocking.get(get)).isInstanceOf(TableNotEnabledException.class);
-      assertThatThrownBy(() -> blocking.incrementColumnValue(row(0, 0), FAMILY, COLUMN, 1)).isInstanceOf(TableNotEnabledException.class);
-      assertThatThrownBy(() -> blocking.getScanner(new Scan()).next()).isInstanceOf(TableNotEnabledException.class);
-      assertThatThrownBy(() -> result(async.put(put(row(0, 0), "v")))).hasCauseInstanceOf(TableNotEnabledException.class);
-      assertThatThrownBy(() -> result(async.scanAll(new Scan()))).hasCauseInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> blocking.incrementColumnValue(row(0, 0), FAMILY, COLUMN, 1))
+          .isInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> blocking.getScanner(new Scan()).next())
+          .isInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> result(async.put(put(row(0, 0), "v"))))
+          .hasCauseInstanceOf(TableNotEnabledException.class);
+      assertThatThrownBy(() -> result(async.scanAll(new Scan())))
+          .hasCauseInstanceOf(TableNotEnabledException.class);
       assertThat(logged("is away")).isEmpty();
 
       admin.deleteTable(table.name());
       assertThatThrownBy(() -> blocking.get(get)).isInstanceOf(TableNotFoundException.class);
-      assertThatThrownBy(() -> result(async.get(get))).hasCauseInstanceOf(TableNotFoundException.class);
+      assertThatThrownBy(() -> result(async.get(get)))
+          .hasCauseInstanceOf(TableNotFoundException.class);
     }
   }
 
@@ -203,17 +224,22 @@ abstract class FailureCases extends Cases {
     SplitTable table = createTable(2);
     Table blocking = connect().getTable(table.name());
     AsyncTable<?> async = connectAsync().getTable(table.name());
-    RegionInfo region = stock().getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getRegion();
+    RegionInfo region =
+        stock().getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getRegion();
     try (Table meta = stock().getTable(TableName.META_TABLE_NAME)) {
       // A merge leaves such a hole for a moment.
       Put restore = new Put(region.getRegionName());
       for (Cell cell : meta.get(new Get(region.getRegionName())).rawCells()) {
-        restore.addColumn(CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell), CellUtil.cloneValue(cell));
+        restore.addColumn(
+            CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell), CellUtil.cloneValue(cell));
       }
       meta.delete(new Delete(region.getRegionName()));
-      Future<Boolean> first = threads.submit(() -> blocking.checkAndMutate(ifAbsent(row(1, 0))).isSuccess());
-      Future<Boolean> second = async.checkAndMutate(ifAbsent(row(1, 1))).thenApply(outcome -> outcome.isSuccess());
-      eventually("the lookup fails", () -> first.isDone() || !logged("looked up is away").isEmpty());
+      Future<Boolean> first =
+          threads.submit(() -> blocking.checkAndMutate(ifAbsent(row(1, 0))).isSuccess());
+      Future<Boolean> second =
+          async.checkAndMutate(ifAbsent(row(1, 1))).thenApply(outcome -> outcome.isSuccess());
+      eventually(
+          "the lookup fails", () -> first.isDone() || !logged("looked up is away").isEmpty());
       blocking.put(put(row(0, 0), "elsewhere"));
       meta.put(restore);
       assertThat(result(first)).isTrue();
@@ -223,7 +249,10 @@ abstract class FailureCases extends Cases {
 
   @Test
   void badSettingsAreRefusedByName() {
-    assertThatThrownBy(() -> connect(WAIT, "90")).isInstanceOf(RefusedException.class).hasMessageContainingAll(WAIT, "90s");
-    assertThatThrownBy(() -> connect("cellguard.spool.dir", "~/spool")).hasMessageContainingAll("cellguard.spool.dir", "absolute");
+    assertThatThrownBy(() -> connect(WAIT, "90"))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll(WAIT, "90s");
+    assertThatThrownBy(() -> connect("cellguard.spool.dir", "~/spool"))
+        .hasMessageContainingAll("cellguard.spool.dir", "absolute");
   }
 }

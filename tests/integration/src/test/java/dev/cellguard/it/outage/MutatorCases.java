@@ -76,8 +76,12 @@ abstract class MutatorCases extends Cases {
     SplitTable table = createTable(8);
     String[] settings = {"cellguard.mutator.backlog", "256k"};
     Connection connection =
-        wrapped ? closeLater(Cellguard.wrap(ConnectionFactory.createConnection(configuration(settings)))) : connect(settings);
-    BufferedMutator mutator = closeLater(connection.getBufferedMutator(listening(table).writeBufferSize(20_000)));
+        wrapped
+            ? closeLater(
+                Cellguard.wrap(ConnectionFactory.createConnection(configuration(settings))))
+            : connect(settings);
+    BufferedMutator mutator =
+        closeLater(connection.getBufferedMutator(listening(table).writeBufferSize(20_000)));
     SplitTable.Outage outage = closeLater(table.takeAway(3));
     int fitting = (int) ((256 << 10) / put(row(3, 0), "v").heapSize());
     int perRegion = fitting + 100;
@@ -93,7 +97,9 @@ abstract class MutatorCases extends Cases {
               return null;
             });
 
-    eventually("the healthy regions are written", () -> count(table, 2) >= fitting && count(table, 4) >= fitting);
+    eventually(
+        "the healthy regions are written",
+        () -> count(table, 2) >= fitting && count(table, 4) >= fitting);
     Thread.sleep(500);
     assertThat(accepted).hasValueBetween(8 * fitting, 8 * (fitting + 1));
     outage.close();
@@ -112,24 +118,36 @@ abstract class MutatorCases extends Cases {
     byte[] large = SampleData.random(200_000, 1);
     try (BufferedMutator mutator = connection.getBufferedMutator(table.name())) {
       for (int i = 0; i < 200; i++) {
-        mutator.mutate(List.of(put(row(0, i), "first"), new Delete(row(0, i)), put(row(0, i), "kept")));
-        mutator.mutate(List.of(new Delete(row(1, i)), put(row(1, i), "gone"), new Delete(row(1, i))));
+        mutator.mutate(
+            List.of(put(row(0, i), "first"), new Delete(row(0, i)), put(row(0, i), "kept")));
+        mutator.mutate(
+            List.of(new Delete(row(1, i)), put(row(1, i), "gone"), new Delete(row(1, i))));
         mutator.mutate(put(row(0, 900), "put " + i));
         mutator.mutate(new Increment(row(1, 900)).addColumn(FAMILY, COLUMN, 1));
         mutator.mutate(new Increment(row(0, 901)).addColumn(FAMILY, COLUMN, 1));
       }
       mutator.mutate(new Delete(row(1, 900)));
-      mutator.mutate(List.of(put(row(0, 902), "a"), new Append(row(0, 902)).addColumn(FAMILY, COLUMN, COLUMN)));
-      mutator.mutate(List.of(put(row(0, 903), "small"), new Put(row(0, 903)).addColumn(FAMILY, COLUMN, large)));
-      mutator.mutate(List.of(new Put(row(0, 904)).addColumn(FAMILY, COLUMN, large), put(row(0, 904), "small")));
+      mutator.mutate(
+          List.of(
+              put(row(0, 902), "a"), new Append(row(0, 902)).addColumn(FAMILY, COLUMN, COLUMN)));
+      mutator.mutate(
+          List.of(
+              put(row(0, 903), "small"), new Put(row(0, 903)).addColumn(FAMILY, COLUMN, large)));
+      mutator.mutate(
+          List.of(
+              new Put(row(0, 904)).addColumn(FAMILY, COLUMN, large), put(row(0, 904), "small")));
     }
     Scan first = new Scan().withStopRow(row(0, 200));
-    assertThat(connection.getTable(table.name()).getScanner(first).next(999)).hasSize(200).allMatch(row -> Bytes.toString(row.value()).equals("kept"));
+    assertThat(connection.getTable(table.name()).getScanner(first).next(999))
+        .hasSize(200)
+        .allMatch(row -> Bytes.toString(row.value()).equals("kept"));
     assertThat(count(table, 1)).isZero();
     assertThat(stored(table, row(0, 900))).isEqualTo("put 199");
-    assertThat(Bytes.toLong(connection.getTable(table.name()).get(new Get(row(0, 901))).value())).isEqualTo(200);
+    assertThat(Bytes.toLong(connection.getTable(table.name()).get(new Get(row(0, 901))).value()))
+        .isEqualTo(200);
     assertThat(stored(table, row(0, 902))).isEqualTo("aq");
-    assertThat(connection.getTable(table.name()).get(new Get(row(0, 903))).value()).isEqualTo(large);
+    assertThat(connection.getTable(table.name()).get(new Get(row(0, 903))).value())
+        .isEqualTo(large);
     assertThat(stored(table, row(0, 904))).isEqualTo("small");
   }
 
@@ -144,7 +162,8 @@ abstract class MutatorCases extends Cases {
             throw new RegionTooBusyException("Over memstore limit");
           }
         });
-    try (BufferedMutator mutator = connect().getBufferedMutator(listening(table).writeBufferSize(1))) {
+    try (BufferedMutator mutator =
+        connect().getBufferedMutator(listening(table).writeBufferSize(1))) {
       for (int i = 0; i < 50; i++) {
         mutator.mutate(put(row(0, 0), "put " + i));
       }
@@ -159,7 +178,8 @@ abstract class MutatorCases extends Cases {
     BufferedMutator mutator = connect().getBufferedMutator(table.name());
     assertThat(mutator.getWriteBufferSize()).isEqualTo(2 << 20);
     assertThat(Cellguard.wrap(mutator)).isSameAs(mutator);
-    assertThatThrownBy(() -> mutator.mutate(new Put(row(0, 0)))).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> mutator.mutate(new Put(row(0, 0))))
+        .isInstanceOf(IllegalArgumentException.class);
     Put bad = toMissingFamily(row(1, 0));
     mutator.mutate(List.of(put(row(0, 0), "v"), bad));
     Thread.sleep(300);
@@ -174,9 +194,12 @@ abstract class MutatorCases extends Cases {
             RetriesExhaustedWithDetailsException.class,
             failure -> {
               assertThat(failure.getRow(0)).isSameAs(bad);
-              assertThat(failure.getCauses()).singleElement().isInstanceOf(NoSuchColumnFamilyException.class);
+              assertThat(failure.getCauses())
+                  .singleElement()
+                  .isInstanceOf(NoSuchColumnFamilyException.class);
             });
-    assertThatThrownBy(() -> mutator.mutate(put(row(0, 1), "v"))).isInstanceOf(IllegalStateException.class);
+    assertThatThrownBy(() -> mutator.mutate(put(row(0, 1), "v")))
+        .isInstanceOf(IllegalStateException.class);
   }
 
   @Test
@@ -188,7 +211,9 @@ abstract class MutatorCases extends Cases {
     Put unsent = put(row(2, 0), "never");
     mutator.mutate(List.of(put(row(1, 0), "late"), unsent));
 
-    assertThatThrownBy(mutator::flush).isInstanceOf(OutcomeUnknownException.class).hasMessageContaining("2 writes");
+    assertThatThrownBy(mutator::flush)
+        .isInstanceOf(OutcomeUnknownException.class)
+        .hasMessageContaining("2 writes");
     assertThat(failedRows).isEmpty();
     first.close();
     eventually("the write is sent in the background", () -> stored(table, row(1, 0)) != null);
@@ -226,14 +251,21 @@ abstract class MutatorCases extends Cases {
     SplitTable table = createTable(2);
     byte[] large = SampleData.random(11 << 20, 2);
     AsyncBufferedMutator mutator =
-        connectAsync().getBufferedMutatorBuilder(table.name(), threads).setWriteBufferPeriodicFlush(50, MILLISECONDS).build();
+        connectAsync()
+            .getBufferedMutatorBuilder(table.name(), threads)
+            .setWriteBufferPeriodicFlush(50, MILLISECONDS)
+            .build();
     SplitTable.Outage outage = closeLater(table.takeAway(1));
-    List<CompletableFuture<Void>> waiting = new ArrayList<>(mutator.mutate(List.of(new Delete(row(1, 0)), put(row(1, 0), "kept"))));
+    List<CompletableFuture<Void>> waiting =
+        new ArrayList<>(mutator.mutate(List.of(new Delete(row(1, 0)), put(row(1, 0), "kept"))));
 
     result(mutator.mutate(new Put(row(0, 0)).addColumn(FAMILY, COLUMN, large)));
-    assertThatThrownBy(() -> result(mutator.mutate(toMissingFamily(row(0, 1))))).rootCause().isInstanceOf(NoSuchColumnFamilyException.class);
+    assertThatThrownBy(() -> result(mutator.mutate(toMissingFamily(row(0, 1)))))
+        .rootCause()
+        .isInstanceOf(NoSuchColumnFamilyException.class);
     mutator.close();
-    assertThatThrownBy(() -> result(mutator.mutate(put(row(0, 2), "v")))).hasCauseInstanceOf(IOException.class);
+    assertThatThrownBy(() -> result(mutator.mutate(put(row(0, 2), "v"))))
+        .hasCauseInstanceOf(IOException.class);
     assertThat(waiting).noneMatch(Future::isDone);
     outage.close();
 
@@ -249,8 +281,14 @@ abstract class MutatorCases extends Cases {
     try (EmbeddedHBase hbase = EmbeddedHBase.start();
         Connection connection = ConnectionFactory.createConnection(hbase.configuration())) {
       String table = ScratchTable.create(connection).name().toString();
-      child = ChildJvm.of(List.of("-Xmx256m"), StrandedWriter.class, Integer.toString(hbase.zooKeeperPort()), table)
-          .redirectError(ProcessBuilder.Redirect.DISCARD).start();
+      child =
+          ChildJvm.of(
+                  List.of("-Xmx256m"),
+                  StrandedWriter.class,
+                  Integer.toString(hbase.zooKeeperPort()),
+                  table)
+              .redirectError(ProcessBuilder.Redirect.DISCARD)
+              .start();
       closeLater(child::destroyForcibly);
       output = child.inputReader(UTF_8);
       assertThat(output.readLine()).isEqualTo("connected");

@@ -29,7 +29,8 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
 
   @Override
   public void preBatchMutate(
-      ObserverContext<RegionCoprocessorEnvironment> context, MiniBatchOperationInProgress<Mutation> batch)
+      ObserverContext<RegionCoprocessorEnvironment> context,
+      MiniBatchOperationInProgress<Mutation> batch)
       throws IOException {
     run(BEFORE, context, batch);
   }

@@ -78,51 +78,80 @@ abstract class SoakCase extends Cases {
     for (int i = 0; i < REGIONS * ROWS; i++) {
       fixedRows.add(row(i / ROWS, i % ROWS));
     }
-    blocking.put(fixedRows.stream().map(row -> new Put(row).addColumn(FAMILY, FIXED, row)).toList());
+    blocking.put(
+        fixedRows.stream().map(row -> new Put(row).addColumn(FAMILY, FIXED, row)).toList());
     BufferedMutator mutator =
-        closeLater(connection.getBufferedMutator(new BufferedMutatorParams(table.name()).writeBufferSize(10_000)));
+        closeLater(
+            connection.getBufferedMutator(
+                new BufferedMutatorParams(table.name()).writeBufferSize(10_000)));
     AsyncBufferedMutator asyncMutator =
-        closeLater(asyncConnection.getBufferedMutatorBuilder(table.name()).setWriteBufferSize(10_000).build());
+        closeLater(
+            asyncConnection
+                .getBufferedMutatorBuilder(table.name())
+                .setWriteBufferSize(10_000)
+                .build());
 
-    startWriter("mutator", blocking, mutations -> {
-      for (Mutation mutation : mutations) {
-        mutator.mutate(mutation);
-      }
-      mutator.flush();
-    });
-    startWriter("async mutator", blocking, mutations -> {
-      List<CompletableFuture<Void>> futures = mutations.stream().map(asyncMutator::mutate).toList();
-      asyncMutator.flush();
-      CompletableFuture.allOf(futures.toArray(CompletableFuture[]::new)).get();
-    });
-    startWriter("table", blocking, mutations -> {
-      for (Mutation mutation : mutations) {
-        if (mutation instanceof Put put) {
-          blocking.put(put);
-        } else {
-          async.delete((Delete) mutation).get();
-          // HBase itself lets a delete mask a put of the same millisecond.
-          Thread.sleep(2);
-        }
-      }
-    });
+    startWriter(
+        "mutator",
+        blocking,
+        mutations -> {
+          for (Mutation mutation : mutations) {
+            mutator.mutate(mutation);
+          }
+          mutator.flush();
+        });
+    startWriter(
+        "async mutator",
+        blocking,
+        mutations -> {
+          List<CompletableFuture<Void>> futures =
+              mutations.stream().map(asyncMutator::mutate).toList();
+          asyncMutator.flush();
+          CompletableFuture.allOf(futures.toArray(CompletableFuture[]::new)).get();
+        });
+    startWriter(
+        "table",
+        blocking,
+        mutations -> {
+          for (Mutation mutation : mutations) {
+            if (mutation instanceof Put put) {
+              blocking.put(put);
+            } else {
+              async.delete((Delete) mutation).get();
+              // HBase itself lets a delete mask a put of the same millisecond.
+              Thread.sleep(2);
+            }
+          }
+        });
     long[] counts = new long[REGIONS];
-    start("increments", random -> {
-      int region = random.nextInt(REGIONS);
-      long count =
-          random.nextBoolean()
-              ? blocking.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1)
-              : async.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1).get();
-      assertThat(count).isEqualTo(++counts[region]);
-    });
+    start(
+        "increments",
+        random -> {
+          int region = random.nextInt(REGIONS);
+          long count =
+              random.nextBoolean()
+                  ? blocking.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1)
+                  : async.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1).get();
+          assertThat(count).isEqualTo(++counts[region]);
+        });
     start("conditional writes", random -> advance(blocking, row(random.nextInt(REGIONS), 1)));
     Scan scan = new Scan().addColumn(FAMILY, FIXED).setCaching(3);
-    start("scans", random -> {
-      try (ResultScanner scanner = random.nextBoolean() ? blocking.getScanner(scan) : async.getScanner(scan)) {
-        assertThat(scanner.next(9_999)).extracting(Result::value).containsExactlyElementsOf(fixedRows);
-      }
-    });
-    start("async scans", random -> assertThat(async.scanAll(scan).get()).extracting(Result::value).containsExactlyElementsOf(fixedRows));
+    start(
+        "scans",
+        random -> {
+          try (ResultScanner scanner =
+              random.nextBoolean() ? blocking.getScanner(scan) : async.getScanner(scan)) {
+            assertThat(scanner.next(9_999))
+                .extracting(Result::value)
+                .containsExactlyElementsOf(fixedRows);
+          }
+        });
+    start(
+        "async scans",
+        random ->
+            assertThat(async.scanAll(scan).get())
+                .extracting(Result::value)
+                .containsExactlyElementsOf(fixedRows));
 
     Chaos chaos = wreak(table);
 
@@ -130,7 +159,14 @@ abstract class SoakCase extends Cases {
     for (Map.Entry<String, Future<Integer>> worker : workers.entrySet()) {
       rounds.put(worker.getKey(), result(worker.getValue()));
     }
-    System.out.println(chaos.done + " under rounds of " + rounds + "; unknown outcomes: " + unknowns + "; outages logged: " + logged("is away").size());
+    System.out.println(
+        chaos.done
+            + " under rounds of "
+            + rounds
+            + "; unknown outcomes: "
+            + unknowns
+            + "; outages logged: "
+            + logged("is away").size());
     assertThat(rounds.values()).allMatch(count -> count > 0);
     assertThat(chaos.done).containsOnlyKeys(Chaos.Event.values());
   }
@@ -179,22 +215,38 @@ abstract class SoakCase extends Cases {
           for (int i = 0; i < 40; i++) {
             byte[] row = row(random.nextInt(REGIONS), index + random.nextInt(2));
             int bytes = random.nextInt(50) == 0 ? 150_000 : 50;
-            byte[] value = random.nextInt(4) == 0 ? null : SampleData.random(bytes, random.nextInt());
-            mutations.add(value == null ? new Delete(row).addColumns(FAMILY, column) : new Put(row).addColumn(FAMILY, column, value));
+            byte[] value =
+                random.nextInt(4) == 0 ? null : SampleData.random(bytes, random.nextInt());
+            mutations.add(
+                value == null
+                    ? new Delete(row).addColumns(FAMILY, column)
+                    : new Put(row).addColumn(FAMILY, column, value));
             expected.put(row, value);
           }
           writer.write(mutations);
-          List<Get> gets = expected.keySet().stream().map(row -> new Get(row).addColumn(FAMILY, column)).toList();
-          assertThat(reader.get(gets)).extracting(Result::value).containsExactlyElementsOf(expected.values());
+          List<Get> gets =
+              expected.keySet().stream()
+                  .map(row -> new Get(row).addColumn(FAMILY, column))
+                  .toList();
+          assertThat(reader.get(gets))
+              .extracting(Result::value)
+              .containsExactlyElementsOf(expected.values());
         });
   }
 
   /** The only writer of its cell, so a condition on what it has just read can never be false. */
   private void advance(Table table, byte[] row) throws Exception {
     byte[] seen = table.get(new Get(row).addColumn(FAMILY, COLUMN)).value();
-    Put next = new Put(row).addColumn(FAMILY, COLUMN, Bytes.toBytes(seen == null ? 1 : Bytes.toLong(seen) + 1));
+    Put next =
+        new Put(row)
+            .addColumn(FAMILY, COLUMN, Bytes.toBytes(seen == null ? 1 : Bytes.toLong(seen) + 1));
     try {
-      assertThat(table.checkAndMutate(CheckAndMutate.newBuilder(row).ifEquals(FAMILY, COLUMN, seen).build(next)).isSuccess()).isTrue();
+      assertThat(
+              table
+                  .checkAndMutate(
+                      CheckAndMutate.newBuilder(row).ifEquals(FAMILY, COLUMN, seen).build(next))
+                  .isSuccess())
+          .isTrue();
     } catch (OutcomeUnknownException e) {
       unknowns.incrementAndGet();
     }

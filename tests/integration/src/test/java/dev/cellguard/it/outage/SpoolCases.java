@@ -46,10 +46,17 @@ abstract class SpoolCases extends Cases {
     return connect(DIRECTORY, spool.toString(), "cellguard.threshold", "64k");
   }
 
-  private Process startWriter(SplitTable table, int valueBytes, String... launcher) throws IOException {
+  private Process startWriter(SplitTable table, int valueBytes, String... launcher)
+      throws IOException {
     String port = configuration().get(HConstants.ZOOKEEPER_CLIENT_PORT);
     ProcessBuilder writer =
-        ChildJvm.of(List.of("-Xmx256m"), SpoolWriter.class, port, table.name().toString(), spool.toString(), Integer.toString(valueBytes));
+        ChildJvm.of(
+            List.of("-Xmx256m"),
+            SpoolWriter.class,
+            port,
+            table.name().toString(),
+            spool.toString(),
+            Integer.toString(valueBytes));
     writer.command().addAll(0, List.of(launcher));
     Process process = writer.redirectError(ProcessBuilder.Redirect.DISCARD).start();
     closeLater(process::destroyForcibly);
@@ -65,7 +72,10 @@ abstract class SpoolCases extends Cases {
       assertThatThrownBy(mutator::close)
           .isInstanceOfSatisfying(
               RetriesExhaustedWithDetailsException.class,
-              report -> assertThat(report.getCauses()).hasSize(mutations.length).hasOnlyElementsOfType(OutcomeUnknownException.class));
+              report ->
+                  assertThat(report.getCauses())
+                      .hasSize(mutations.length)
+                      .hasOnlyElementsOfType(OutcomeUnknownException.class));
     }
     outage.close();
   }
@@ -110,13 +120,18 @@ abstract class SpoolCases extends Cases {
     SplitTable table = createTable(2);
     SplitTable.Outage outage = closeLater(table.takeAway(1));
     // A limit on file size makes a write fail halfway, as a full disk does.
-    Process writer = startWriter(table, 300_000, "sh", "-c", "ulimit -f 12000 && exec \"$@\"", "sh");
+    Process writer =
+        startWriter(table, 300_000, "sh", "-c", "ulimit -f 12000 && exec \"$@\"", "sh");
     List<String> output = writer.inputReader(UTF_8).lines().toList();
     writer.waitFor();
     outage.close();
     connect(DIRECTORY, spool.toString()).close();
 
-    assertThat(output).hasSizeGreaterThan(5).last().asString().contains(spool.toString(), "free space");
+    assertThat(output)
+        .hasSizeGreaterThan(5)
+        .last()
+        .asString()
+        .contains(spool.toString(), "free space");
     assertThat(count(table, 0)).isEqualTo(output.size() - 1);
     assertThat(count(table, 1)).isEqualTo(output.size() - 1);
   }
@@ -194,13 +209,18 @@ abstract class SpoolCases extends Cases {
     Put failing = new Put(row(0, 0)).addColumn(Bytes.toBytes("missing"), COLUMN, COLUMN);
     try (Connection connection = connectSpooled();
         BufferedMutator mutator = connection.getBufferedMutator(table.name())) {
-      assertThatThrownBy(() -> mutator.mutate(new Increment(row(0, 0)).addColumn(FAMILY, COLUMN, 1)))
-          .isInstanceOf(RefusedException.class).hasMessageContaining("twice");
+      assertThatThrownBy(
+              () -> mutator.mutate(new Increment(row(0, 0)).addColumn(FAMILY, COLUMN, 1)))
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContaining("twice");
       assertThatThrownBy(() -> mutator.mutate(new Delete(row(0, 0)).addColumn(FAMILY, COLUMN)))
-          .isInstanceOf(RefusedException.class).hasMessageContaining("addColumns");
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContaining("addColumns");
       mutator.mutate(failing);
       assertThatThrownBy(mutator::flush)
-          .isInstanceOfSatisfying(RetriesExhaustedWithDetailsException.class, report -> assertThat(report.getRow(0)).isSameAs(failing));
+          .isInstanceOfSatisfying(
+              RetriesExhaustedWithDetailsException.class,
+              report -> assertThat(report.getRow(0)).isSameAs(failing));
     }
     assertThat(files(".spool")).isEmpty();
     assertThat(files(".quarantined")).hasSize(1);

@@ -77,23 +77,33 @@ abstract class WaitingCases extends Cases {
     assertThat(count(table, 1)).isEqualTo(64);
     String region = Bytes.toString(table.regionName(1));
     assertThat(logged("is away")).singleElement().asString().contains(region);
-    assertThat(logged("is back")).singleElement().asString().contains(region).containsPattern("after \\d{4,} ms");
+    assertThat(logged("is back"))
+        .singleElement()
+        .asString()
+        .contains(region)
+        .containsPattern("after \\d{4,} ms");
   }
 
   @Test
   void everyKindOfBlockingCallWaits() throws Exception {
     SplitTable table = createTable(2);
-    Table guarded = connect("hbase.client.pause", "100000", "cellguard.threshold", "64k").getTable(table.name());
+    Table guarded =
+        connect("hbase.client.pause", "100000", "cellguard.threshold", "64k")
+            .getTable(table.name());
     guarded.put(List.of(put(row(0, 0), "a"), put(row(1, 0), "b"), put(row(1, 1), "doomed")));
     byte[] large = SampleData.random(300_000, 1);
     Object[] mixed = new Object[4];
     SplitTable.Outage outage = closeLater(table.takeAway(1));
 
     Future<Result> get = threads.submit(() -> guarded.get(new Get(row(1, 0))));
-    Future<Result[]> gets = threads.submit(() -> guarded.get(List.of(new Get(row(0, 0)), new Get(row(1, 0)))));
-    Future<Long> increment = threads.submit(() -> guarded.incrementColumnValue(row(1, 2), FAMILY, COLUMN, 5));
-    Future<Boolean> conditional = threads.submit(() -> guarded.checkAndMutate(ifAbsent(row(1, 3))).isSuccess());
-    Future<Result[]> scan = threads.submit(() -> guarded.getScanner(new Scan().withStopRow(row(1, 1))).next(9));
+    Future<Result[]> gets =
+        threads.submit(() -> guarded.get(List.of(new Get(row(0, 0)), new Get(row(1, 0)))));
+    Future<Long> increment =
+        threads.submit(() -> guarded.incrementColumnValue(row(1, 2), FAMILY, COLUMN, 5));
+    Future<Boolean> conditional =
+        threads.submit(() -> guarded.checkAndMutate(ifAbsent(row(1, 3))).isSuccess());
+    Future<Result[]> scan =
+        threads.submit(() -> guarded.getScanner(new Scan().withStopRow(row(1, 1))).next(9));
     Future<?> writes =
         threads.submit(
             () -> {
@@ -105,20 +115,30 @@ abstract class WaitingCases extends Cases {
         threads.submit(
             () -> {
               guarded.batch(
-                  List.of(put(row(0, 5), "c"), put(row(1, 5), "d"), new Increment(row(1, 6)).addColumn(FAMILY, COLUMN, 1), ifAbsent(row(1, 7))),
+                  List.of(
+                      put(row(0, 5), "c"),
+                      put(row(1, 5), "d"),
+                      new Increment(row(1, 6)).addColumn(FAMILY, COLUMN, 1),
+                      ifAbsent(row(1, 7))),
                   mixed);
               return null;
             });
     eventually("the healthy part of the batch is written", () -> stored(table, row(0, 5)) != null);
     Thread.sleep(1_000);
-    assertThat(List.of(get, gets, increment, conditional, scan, writes, batch)).noneMatch(Future::isDone);
+    assertThat(List.of(get, gets, increment, conditional, scan, writes, batch))
+        .noneMatch(Future::isDone);
     outage.close();
 
     assertThat(result(get).value()).asString().isEqualTo("b");
-    assertThat(result(gets)).extracting(row -> Bytes.toString(row.value())).containsExactly("a", "b");
+    assertThat(result(gets))
+        .extracting(row -> Bytes.toString(row.value()))
+        .containsExactly("a", "b");
     assertThat(result(increment)).isEqualTo(5);
     assertThat(result(conditional)).isTrue();
-    assertThat(result(scan)).extracting(row -> Bytes.toString(row.value())).startsWith("a").endsWith("b");
+    assertThat(result(scan))
+        .extracting(row -> Bytes.toString(row.value()))
+        .startsWith("a")
+        .endsWith("b");
     result(writes);
     result(batch);
     assertThat(guarded.get(new Get(row(1, 4))).value()).isEqualTo(large);
@@ -132,11 +152,14 @@ abstract class WaitingCases extends Cases {
   void asynchronousCallsWaitOnlyForTheirOwnRegion() throws Exception {
     SplitTable table = createTable(3);
     AsyncTable<?> guarded = connectAsync(LONG_PAUSE).getTable(table.name());
-    result(guarded.putAll(IntStream.range(0, 3).mapToObj(region -> put(row(region, 0), "old")).toList()));
+    result(
+        guarded.putAll(
+            IntStream.range(0, 3).mapToObj(region -> put(row(region, 0), "old")).toList()));
     SplitTable.Outage first = closeLater(table.takeAway(1));
     SplitTable.Outage second = closeLater(table.takeAway(2));
 
-    List<CompletableFuture<Void>> puts = guarded.put(IntStream.range(0, 3).mapToObj(region -> put(row(region, 1), "new")).toList());
+    List<CompletableFuture<Void>> puts =
+        guarded.put(IntStream.range(0, 3).mapToObj(region -> put(row(region, 1), "new")).toList());
     CompletableFuture<Long> increment = guarded.incrementColumnValue(row(1, 2), FAMILY, COLUMN, 7);
     CompletableFuture<List<Result>> scan = guarded.scanAll(new Scan().withStopRow(row(2, 1)));
     result(puts.get(0));
@@ -149,7 +172,10 @@ abstract class WaitingCases extends Cases {
 
     result(puts.get(1));
     assertThat(result(increment)).isEqualTo(7);
-    assertThat(result(scan)).extracting(row -> Bytes.toString(row.getRow())).doesNotHaveDuplicates().isSorted()
+    assertThat(result(scan))
+        .extracting(row -> Bytes.toString(row.getRow()))
+        .doesNotHaveDuplicates()
+        .isSorted()
         .contains(Bytes.toString(row(0, 0)), Bytes.toString(row(1, 0)), Bytes.toString(row(2, 0)));
   }
 
@@ -158,7 +184,8 @@ abstract class WaitingCases extends Cases {
     SplitTable table = createTable(2);
     Table guarded = connect(LONG_PAUSE).getTable(table.name());
     SplitTable.Outage outage = closeLater(table.takeAway(1));
-    Future<Long> increment = threads.submit(() -> guarded.incrementColumnValue(row(1, 0), FAMILY, COLUMN, 1));
+    Future<Long> increment =
+        threads.submit(() -> guarded.incrementColumnValue(row(1, 0), FAMILY, COLUMN, 1));
     eventually("the outage is logged", () -> !logged("is away").isEmpty());
     outage.close();
     assertThat(result(increment)).isEqualTo(1);
@@ -171,13 +198,16 @@ abstract class WaitingCases extends Cases {
     Connection connection = connect(LONG_PAUSE);
     Table guarded = connection.getTable(table.name());
     guarded.put(put(row(1, 0), "before"));
-    ServerName old = connection.getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getServerName();
+    ServerName old =
+        connection.getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getServerName();
     try (Admin admin = stock().getAdmin()) {
       admin.move(Bytes.toBytes(RegionInfo.encodeRegionName(table.regionName(1))));
     }
     guarded.put(put(row(1, 0), "after"));
     assertThat(logged("is away")).isEmpty();
-    assertThat(connection.getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getServerName()).isNotEqualTo(old);
+    assertThat(
+            connection.getRegionLocator(table.name()).getRegionLocation(row(1, 0)).getServerName())
+        .isNotEqualTo(old);
   }
 
   @Test
@@ -187,7 +217,8 @@ abstract class WaitingCases extends Cases {
     closeLater(table.takeAway(1));
     Future<Result> strong = threads.submit(() -> guarded.get(new Get(row(1, 0))));
     eventually("the outage is logged", () -> !logged("is away").isEmpty());
-    assertThat(guarded.get(new Get(row(1, 0)).setConsistency(Consistency.TIMELINE)).isStale()).isTrue();
+    assertThat(guarded.get(new Get(row(1, 0)).setConsistency(Consistency.TIMELINE)).isStale())
+        .isTrue();
     assertThat(strong).isNotDone();
   }
 
@@ -205,15 +236,19 @@ abstract class WaitingCases extends Cases {
       assertThat(closeLater(scanner).next(100)).hasSize(100);
     }
 
-    ServerName server = result(guarded.getRegionLocator().getRegionLocation(row(1, 0))).getServerName();
+    ServerName server =
+        result(guarded.getRegionLocator().getRegionLocation(row(1, 0))).getServerName();
     cluster.hbase().killRegionServer(server);
     cluster.hbase().waitForRegionServerToStop(server, 60_000);
     cluster.hbase().startRegionServerAndWait(60_000);
 
-    assertThat(scanners.get(0).next(999)).extracting(Result::getRow)
+    assertThat(scanners.get(0).next(999))
+        .extracting(Result::getRow)
         .containsExactlyElementsOf(IntStream.range(100, 250).mapToObj(i -> row(1, i)).toList());
-    assertThat(scanners.get(1).next(999)).extracting(Result::getRow)
-        .containsExactlyElementsOf(IntStream.range(100, 300).mapToObj(i -> row(1, 299 - i)).toList());
+    assertThat(scanners.get(1).next(999))
+        .extracting(Result::getRow)
+        .containsExactlyElementsOf(
+            IntStream.range(100, 300).mapToObj(i -> row(1, 299 - i)).toList());
   }
 
   static CheckAndMutate ifAbsent(byte[] row) {
