@@ -7,10 +7,13 @@ import dev.cellguard.internal.client.SyncConnection;
 import dev.cellguard.internal.client.WrappedMutator;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.NativeLibrary;
+import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.Streams;
+import dev.cellguard.metrics.MetricsListener;
 import java.io.IOException;
+import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.AuthUtil;
 import org.apache.hadoop.hbase.Cell;
@@ -104,6 +107,16 @@ public final class Cellguard {
   public static StoredForm inspect(Cell cell) throws IOException {
     NativeLibrary.load();
     return new StoredForm(cell, Envelope.parse(cell));
+  }
+
+  /** Passes the measurements of every guarded connection in this JVM to a listener, from now on. */
+  public static void addListener(MetricsListener listener) {
+    Monitor.add(Objects.requireNonNull(listener));
+  }
+
+  /** Stops passing measurements to a listener. */
+  public static void removeListener(MetricsListener listener) {
+    Monitor.remove(listener);
   }
 
   private static Guard standalone(Configuration conf) throws IOException {

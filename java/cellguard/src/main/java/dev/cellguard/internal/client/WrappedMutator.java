@@ -105,8 +105,8 @@ public final class WrappedMutator implements BufferedMutator {
         sendAlone(mutation, limitBytes);
         continue;
       }
-      // Nothing is coded here: this gives the warning for a cell near the limit.
-      operations.encoder().encode(mutation, limitBytes);
+      // Nothing is coded here: this gives the metrics, and the warning for a cell near the limit.
+      operations.encoder().encode(mutation, limitBytes).report(operations.metrics());
       buffered.add(mutation);
       if (mutation instanceof Delete && unflushedDeletes.size() < MAX_UNFLUSHED_DELETES) {
         unflushedDeletes.put((Delete) mutation, WriteId.cutoffMs());

@@ -158,11 +158,13 @@ final class Backlog {
     if (buffer.isEmpty()) {
       bufferSinceNanos = System.nanoTime();
     }
+    long before = heldBytes;
     for (Write write : writes) {
       buffer.add(write);
       bufferBytes += write.bytes;
       heldBytes += write.bytes;
     }
+    destination.backlogChanged(heldBytes - before);
     if (bufferBytes > bufferLimitBytes
         || (bufferLimitWrites > 0 && buffer.size() >= bufferLimitWrites)) {
       release();
@@ -266,6 +268,7 @@ final class Backlog {
       return;
     }
     synchronized (this) {
+      long before = heldBytes;
       for (Write write : writes) {
         heldBytes -= write.bytes;
         Epoch epoch = requireNonNull(write.epoch);
@@ -273,6 +276,7 @@ final class Backlog {
           epochs.remove(epoch);
         }
       }
+      destination.backlogChanged(heldBytes - before);
       settledWrites += writes.size();
       noteFailures(writes);
       if (heldBytes == 0) {

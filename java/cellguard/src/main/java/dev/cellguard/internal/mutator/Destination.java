@@ -12,6 +12,7 @@ import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Call;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
+import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +48,10 @@ final class Destination {
     this.routes = routes;
     this.plain = guard.blocking(routes.plain());
     this.clientLimitBytes = clientLimitBytes;
+  }
+
+  void backlogChanged(long bytes) {
+    plain.metrics().record(Metric.BACKLOG_BYTES, bytes);
   }
 
   Budget budget() {

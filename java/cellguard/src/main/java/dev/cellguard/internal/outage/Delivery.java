@@ -5,8 +5,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Locations;
+import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -333,14 +335,21 @@ final class Delivery {
 
     @Override
     public void released(List<Item> items) {
-      long waitedMs = elapsedMs() - sinceMs;
+      long waitedMs = endWait();
       proceed(0, items, () -> attempt(items, step, waitedMs));
     }
 
     @Override
     public void failed(List<Item> items, Throwable cause) {
+      endWait();
       boolean timedOut = elapsedMs() >= routes.budget().timeoutMs();
       proceed(0, items, () -> items.forEach(item -> giveUp(item, cause, step, timedOut)));
+    }
+
+    private long endWait() {
+      long waitedMs = elapsedMs() - sinceMs;
+      Monitor.of(routes.plain().table()).record(Metric.OUTAGE_WAIT_MILLIS, waitedMs);
+      return waitedMs;
     }
   }
 }

@@ -3,6 +3,8 @@ package dev.cellguard.internal.outage;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.cellguard.internal.monitor.Monitor;
+import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -288,6 +290,7 @@ public final class Gates {
 
   private void logEnd(Gate gate, String how) {
     if (gate.absence != null) {
+      Monitor.of(table).record(Metric.OUTAGE_MILLIS, gate.ageMs());
       LOG.info("{} {} after {} ms", describe(gate), how, gate.ageMs());
     }
   }

@@ -6,7 +6,9 @@ import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Futures;
+import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,6 +61,9 @@ public final class RowSweeper {
   public long sweep(byte[] row, List<Erasure> erasures) throws IOException {
     Garbage garbage = find(row, erasures);
     remove(row, garbage.doomed, garbage.blanked);
+    if (garbage.bytes() > 0) {
+      Monitor.of(backend.table()).record(Metric.RECLAIMED_BYTES, garbage.bytes());
+    }
     return garbage.bytes();
   }
 

@@ -2,6 +2,8 @@ package dev.cellguard.internal.support;
 
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.monitor.Monitor;
+import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.Locale;
 import org.apache.hadoop.hbase.Cell;
@@ -29,13 +31,15 @@ public final class Locations {
     return "table " + table + ", row " + shorten(row);
   }
 
-  /** The refusal to read a cell. */
+  /** Counts and returns the refusal to read a cell. */
   public static RefusedException cannotRead(TableName table, Cell cell, String why) {
+    Monitor.of(table).record(Metric.REFUSED_READS, 1);
     return new RefusedException("Cannot read " + of(table, cell) + ": " + why);
   }
 
-  /** The report of a damaged value. */
+  /** Counts and returns the report of a damaged value. */
   public static CorruptValueException corrupt(TableName table, Cell cell, String what) {
+    Monitor.of(table).record(Metric.CORRUPT_READS, 1);
     return new CorruptValueException(
         String.format(
             Locale.ROOT,

@@ -5,6 +5,7 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectStore;
+import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.read.FetchBudget;
 import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.reclaim.Reclaimer;
@@ -57,6 +58,7 @@ public final class Guard implements Closeable {
     Cluster source = cluster == null ? side : cluster;
     this.cluster = source;
     this.reclaimer = new Reclaimer(source::backend, () -> checkUnlabelled(source), settings);
+    Monitor.retain(this);
   }
 
   /** Throws if no guard could be made, so that a connection need not be opened to find out. */
@@ -104,6 +106,7 @@ public final class Guard implements Closeable {
   @Override
   public void close() throws IOException {
     reclaimer.close();
+    Monitor.release(this);
     workers.close();
     objects.close();
     side.close();
@@ -127,7 +130,8 @@ public final class Guard implements Closeable {
                     settings,
                     workers,
                     new ObjectPolicy(objects, () -> cluster.backend(name).descriptor())),
-                new TableReader(name, settings, workers, budget, objects)));
+                new TableReader(name, settings, workers, budget, objects),
+                Monitor.of(name)));
   }
 
   private static void checkUnlabelled(Cluster cluster) throws IOException {

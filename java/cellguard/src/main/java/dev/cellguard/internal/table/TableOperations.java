@@ -1,8 +1,11 @@
 package dev.cellguard.internal.table;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.WaitingBackend;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.monitor.TableMetrics;
 import dev.cellguard.internal.read.GuardedScanner;
 import dev.cellguard.internal.read.ScanResolver;
 import dev.cellguard.internal.read.TableReader;
@@ -10,10 +13,12 @@ import dev.cellguard.internal.reclaim.Erasure;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.write.WriteEncoder;
+import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Delete;
@@ -45,7 +50,11 @@ public final class TableOperations {
 
   /** Starts one action. */
   public Call submit(Row action, long clientLimitBytes) {
-    return start(newCall(action, clientLimitBytes));
+    Call call = newCall(action, clientLimitBytes);
+    if (action instanceof Get || action instanceof Put) {
+      time(call, action instanceof Get ? Metric.GET_MICROS : Metric.PUT_MICROS, System.nanoTime());
+    }
+    return start(call);
   }
 
   /** Starts a batch, which is split into as many requests as its bytes need. */
@@ -54,7 +63,10 @@ public final class TableOperations {
     for (Row action : actions) {
       calls.add(newCall(action, clientLimitBytes));
     }
+    long startNanos = System.nanoTime();
     dispatch(true).start(calls);
+    Call[] unfinished = calls.stream().filter(call -> !call.isDone()).toArray(Call[]::new);
+    time(CompletableFuture.allOf(unfinished), Metric.BATCH_MICROS, startNanos);
     return calls;
   }
 
@@ -79,6 +91,7 @@ public final class TableOperations {
       throw new IllegalArgumentException("No columns to insert");
     }
     if (clientLimitBytes > 0 && state.encoder.cannotFit(put, clientLimitBytes)) {
+      state.encoder.rules().countRefusal();
       throw new IllegalArgumentException("KeyValue size too large");
     }
   }
@@ -91,6 +104,11 @@ public final class TableOperations {
   /** The stock table underneath. */
   public Backend backend() {
     return backend;
+  }
+
+  /** The table's metrics. */
+  public TableMetrics metrics() {
+    return state.metrics;
   }
 
   /** The connection's settings. */
@@ -146,6 +164,13 @@ public final class TableOperations {
     Condition condition =
         action instanceof CheckAndMutate ? new Condition(this, (CheckAndMutate) action) : null;
     return new WriteCall(this, action, condition, clientLimitBytes);
+  }
+
+  private void time(CompletableFuture<?> work, Metric metric, long startNanos) {
+    Futures.onDone(
+        work,
+        (outcome, failure) ->
+            state.metrics.record(metric, NANOSECONDS.toMicros(System.nanoTime() - startNanos)));
   }
 
   private Call start(Call call) {

@@ -1,5 +1,6 @@
 package dev.cellguard.internal.table;
 
+import dev.cellguard.internal.monitor.TableMetrics;
 import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.support.ThrottledWarning;
 import dev.cellguard.internal.write.WriteEncoder;
@@ -8,9 +9,11 @@ import dev.cellguard.internal.write.WriteEncoder;
 final class TableState {
   final WriteEncoder encoder;
   final TableReader reader;
+  final TableMetrics metrics;
   final ThrottledWarning unrenewedChunks = new ThrottledWarning();
 
-  TableState(WriteEncoder encoder, TableReader reader) {
+  TableState(WriteEncoder encoder, TableReader reader, TableMetrics metrics) {
+    this.metrics = metrics;
     this.encoder = encoder;
     this.reader = reader;
   }

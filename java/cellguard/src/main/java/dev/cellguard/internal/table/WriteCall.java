@@ -37,7 +37,7 @@ final class WriteCall extends Call {
   private final @Nullable Appends appends;
   private final long cutoffMs;
   private final List<Upload> uploads = new ArrayList<>(0);
-  private boolean wroteChunks;
+  private @Nullable EncodedWrite sent;
   private int sizeRefusals;
 
   /** With no {@code condition}, any that the action has goes to the server as it is. */
@@ -78,7 +78,13 @@ final class WriteCall extends Call {
     uploads.addAll(write.uploads());
     Request encoded = write.toRequest(table.backend().mayReplay());
     requestBytes = encoder.weigh(encoded.row());
-    wroteChunks = write.hasChunks();
+    if (clientLimitBytes > 0
+        && action instanceof Put
+        && encoder.cannotFit((Put) action, clientLimitBytes)) {
+      // The stock client is about to throw.
+      encoder.rules().countRefusal();
+    }
+    sent = write;
     request = encoded;
   }
 
@@ -95,7 +101,10 @@ final class WriteCall extends Call {
     if (condition != null && !((CheckAndMutateResult) reply).isSuccess()) {
       return condition.mayHaveFailedOnEnvelope() ? AGAIN : reply;
     }
-    table.noteApplied(action, wroteChunks, cutoffMs);
+    EncodedWrite applied = requireNonNull(sent);
+    sent = null;
+    applied.report(table.metrics());
+    table.noteApplied(action, applied.hasChunks(), cutoffMs);
     Result stored = resultOf(reply);
     if (appends == null || stored == null) {
       return reply;
@@ -133,6 +142,7 @@ final class WriteCall extends Call {
       if (!hopeless && ++sizeRefusals <= MAX_SIZE_REFUSALS) {
         return;
       }
+      encoder.rules().countRefusal();
       if (appends != null) {
         throw appends.tooLarge(action.getRow(), refusal, failure);
       }
@@ -144,15 +154,15 @@ final class WriteCall extends Call {
 
   /** The stock client lists the mutations of a failed RowMutations as it was given them. */
   private Throwable withCallersMutations(RetriesExhaustedWithDetailsException failure) {
-    List<Mutation> sent = Actions.mutationsOf(requireNonNull(request).row());
-    if (failure.getCauses() == null || sent.equals(mutations)) {
+    List<Mutation> stored = Actions.mutationsOf(requireNonNull(request).row());
+    if (failure.getCauses() == null || stored.equals(mutations)) {
       return failure;
     }
     return BatchFailures.relabel(
         failure,
         row -> {
-          for (int i = 0; i < sent.size(); i++) {
-            if (sent.get(i) == row) {
+          for (int i = 0; i < stored.size(); i++) {
+            if (stored.get(i) == row) {
               return mutations.get(i);
             }
           }

@@ -3,8 +3,10 @@ package dev.cellguard.internal.write;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.external.Upload;
+import dev.cellguard.internal.monitor.TableMetrics;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
+import dev.cellguard.metrics.Metric;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -55,6 +57,31 @@ public final class EncodedWrite {
     return hasChunks;
   }
 
+  /** Records the size and placement of each value that the action puts. */
+  public void report(TableMetrics metrics) {
+    long plainBytes = 0;
+    for (Mutation mutation : Actions.mutationsOf(action)) {
+      if (!(mutation instanceof Put)) {
+        continue;
+      }
+      for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
+        for (Cell cell : cells) {
+          EncodedValue value = values == null ? null : values.get(cell);
+          metrics.record(
+              Metric.VALUE_BYTES, value == null ? cell.getValueLength() : value.valueBytes());
+          if (value == null) {
+            plainBytes += cell.getValueLength();
+          } else {
+            metrics.record(bytesIn(value.placement()), value.valueBytes());
+          }
+        }
+      }
+    }
+    if (plainBytes > 0) {
+      metrics.record(Metric.PLAIN_BYTES, plainBytes);
+    }
+  }
+
   /**
    * The request to send. It holds the caller's own action when nothing needed coding.
    *
@@ -75,6 +102,12 @@ public final class EncodedWrite {
           return Actions.withMutations(action, stored);
         },
         mayReplay);
+  }
+
+  private static Metric bytesIn(Placement placement) {
+    return placement == Placement.INLINE
+        ? Metric.INLINE_BYTES
+        : placement == Placement.CHUNKS ? Metric.CHUNKED_BYTES : Metric.EXTERNAL_BYTES;
   }
 
   /** Cells keep their order, because the last of two for one column and timestamp wins. */

@@ -4,9 +4,11 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.support.ThrottledWarning;
+import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -67,6 +69,9 @@ public final class InputRules {
   void observePlain(Cell cell, int cellBytes) {
     long limitBytes = limits.hbaseBytes();
     if (limitBytes > 0 && cellBytes >= settings.warnRatio * limitBytes) {
+      if (cellBytes <= limitBytes) {
+        Monitor.of(table).record(Metric.NEAR_LIMIT_CELLS, 1);
+      }
       nearLimit.warn(
           () ->
               String.format(
@@ -82,6 +87,11 @@ public final class InputRules {
     }
   }
 
+  /** Counts a write that fails for its size in the stock client or on a server. */
+  public void countRefusal() {
+    Monitor.of(table).record(Metric.REFUSED_WRITES, 1);
+  }
+
   RefusedException refuse(Cell cell, String why) {
     return refuse(Locations.of(table, cell), why);
   }
@@ -89,6 +99,7 @@ public final class InputRules {
   RefusedException refuse(String location, String why) {
     String message = "Cannot write " + location + ": " + why;
     refusals.warn(() -> message);
+    countRefusal();
     return new RefusedException(message);
   }
 

@@ -1,5 +1,6 @@
 package dev.cellguard.it.outage;
 
+import dev.cellguard.it.api.Beans;
 import static dev.cellguard.testing.SplitTable.row;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -77,7 +78,10 @@ abstract class WaitingCases extends Cases {
     assertThat(count(table, 1)).isEqualTo(64);
     String region = Bytes.toString(table.regionName(1));
     assertThat(logged("is away")).singleElement().asString().contains(region);
-    assertThat(logged("is back"))
+    assertThat(Beans.read(table.name(), "OutageMillisCount")).isOne();
+assertThat(Beans.read(table.name(), "OutageWaitMillisCount")).isGreaterThanOrEqualTo(64);
+assertThat(Beans.read(table.name(), "OutageWaitMillisMax")).isGreaterThanOrEqualTo(2_000);
+assertThat(logged("is back"))
         .singleElement()
         .asString()
         .contains(region)
