@@ -30,7 +30,8 @@ final class BacklogScenario implements Scenario {
   private static final byte[] VALUE = SampleData.random(100, 1);
 
   /** So many that the absent region's share fills nine tenths of the backlog. */
-  private static final int ROWS = (int) (0.9 * REGIONS * BACKLOG_BYTES / (double) put(0).heapSize());
+  private static final int ROWS =
+      (int) (0.9 * REGIONS * BACKLOG_BYTES / (double) put(0).heapSize());
 
   @Override
   public String name() {
@@ -68,7 +69,8 @@ final class BacklogScenario implements Scenario {
   }
 
   private static Put put(long index) {
-    return new Put(row((int) (index % REGIONS), index)).addColumn(ScratchTable.family(), null, VALUE);
+    return new Put(row((int) (index % REGIONS), index))
+        .addColumn(ScratchTable.family(), null, VALUE);
   }
 
   private static long accept(Connection connection, boolean away) throws IOException {
@@ -107,7 +109,9 @@ final class BacklogScenario implements Scenario {
         }
         for (int sample = 0; sample < 3; sample++) {
           Thread.sleep(sample == 0 ? 0 : WATCH_MS);
-          System.out.printf("  %-10s blocked +%2d s: %,8d rows accepted, %s%n", name, sample * WATCH_MS / 1_000, accepted.get(), memory());
+          System.out.printf(
+              "  %-10s blocked +%2d s: %,8d rows accepted, %s%n",
+              name, sample * WATCH_MS / 1_000, accepted.get(), memory());
         }
         stop.set(true);
       }
@@ -122,7 +126,10 @@ final class BacklogScenario implements Scenario {
     Path status = Path.of("/proc/self/status");
     String resident =
         Files.exists(status)
-            ? Files.readAllLines(status).stream().filter(line -> line.startsWith("VmRSS")).findAny().orElseThrow()
+            ? Files.readAllLines(status).stream()
+                .filter(line -> line.startsWith("VmRSS"))
+                .findAny()
+                .orElseThrow()
             : "";
     return "heap " + heapMiB + " MiB " + resident.replaceAll("\\s+", " ");
   }

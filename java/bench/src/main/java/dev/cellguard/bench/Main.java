@@ -15,7 +15,17 @@ import picocli.CommandLine.Parameters;
 @Command(name = "./dev bench", footerHeading = "%nScenarios (* runs only when named):%n")
 public final class Main implements Callable<Integer> {
   private static final List<Scenario> SCENARIOS =
-      List.of(new LargeScenario(), new SmallScenario(), new AsyncScenario(), new MutatorScenario());
+      List.of(
+          new LargeScenario(),
+          new LinkScenario(),
+          new FootprintScenario(),
+          new ScaleScenario(),
+          new SmallScenario(),
+          new AsyncScenario(),
+          new MutatorScenario(),
+          new OutageScenario(),
+          new BacklogScenario(),
+          new BoundaryScenario());
 
   @Parameters(paramLabel = "SCENARIO", description = "What to measure.")
   private List<String> names = new ArrayList<>();

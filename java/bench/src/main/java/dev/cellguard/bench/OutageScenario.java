@@ -52,16 +52,19 @@ final class OutageScenario implements Scenario {
       for (int seconds : new int[] {10, 20}) {
         System.out.printf("%nAway for %d s%n", seconds);
         measure("cellguard", Cellguard.connect(cluster.configuration()), cluster, seconds);
-        measure("stock", ConnectionFactory.createConnection(cluster.configuration()), cluster, seconds);
+        measure(
+            "stock", ConnectionFactory.createConnection(cluster.configuration()), cluster, seconds);
         measure("stock, 1 ms pause", ConnectionFactory.createConnection(tiny), cluster, seconds);
       }
     }
   }
 
-  private static void measure(String name, Connection connection, MiniCluster cluster, int seconds) throws Exception {
+  private static void measure(String name, Connection connection, MiniCluster cluster, int seconds)
+      throws Exception {
     ExecutorService threads = Executors.newCachedThreadPool();
     try (connection;
-        SplitTable table = SplitTable.create(cluster.utility().getConnection(), 2, UnaryOperator.identity())) {
+        SplitTable table =
+            SplitTable.create(cluster.utility().getConnection(), 2, UnaryOperator.identity())) {
       // Warms the location cache, the threads and the code.
       lastEnd(startPuts(connection, table, threads));
       SplitTable.Outage outage = table.takeAway(1);
@@ -74,7 +77,8 @@ final class OutageScenario implements Scenario {
       long lateMs = NANOSECONDS.toMillis(lastEnd(puts) - returned.get());
       System.out.printf(
           Locale.ROOT,
-          "  %-18s last put ends %,6d ms late; while away %,5d puts sent, %5.1f gets and %5.1f meta scan calls a second%n",
+          "  %-18s last put ends %,6d ms late; while away %,5d puts sent, %5.1f gets and %5.1f meta"
+              + " scan calls a second%n",
           name,
           lateMs,
           during.writes(),
@@ -85,7 +89,8 @@ final class OutageScenario implements Scenario {
     }
   }
 
-  private static List<Future<Long>> startPuts(Connection connection, SplitTable table, ExecutorService threads) {
+  private static List<Future<Long>> startPuts(
+      Connection connection, SplitTable table, ExecutorService threads) {
     List<Future<Long>> ends = new ArrayList<>();
     for (int i = 0; i < THREADS; i++) {
       Put put = new Put(row(1, i)).addColumn(ScratchTable.family(), null, VALUE);
@@ -110,7 +115,8 @@ final class OutageScenario implements Scenario {
   }
 
   /** The moment that a server has the region online, which is before hbase:meta says so. */
-  private static long awaitReturn(MiniCluster cluster, SplitTable table) throws InterruptedException {
+  private static long awaitReturn(MiniCluster cluster, SplitTable table)
+      throws InterruptedException {
     while (cluster.hbase().getRegions(table.name()).size() < 2) {
       Thread.sleep(1);
     }

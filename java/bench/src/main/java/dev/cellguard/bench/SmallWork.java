@@ -1,7 +1,10 @@
 package dev.cellguard.bench;
 
+import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Scan;
 
 /** Everyday requests, made of the very same table by a guarded client and a stock one. */
@@ -9,6 +12,8 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
   private static final int ROUNDS = 300;
   private static final int CALLS = 20;
   private static final int BATCH_ROWS = 100;
+
+  private static final byte[] LARGE_ROW = {'z'};
 
   private interface Work {
     void run(SmallCalls calls, int round) throws IOException;
@@ -18,19 +23,13 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
   void measure(ScratchTable scratch) throws Exception {
     stock.putEach(SmallRows.puts(SmallRows.COUNT));
     scratch.flush();
-    compare(
-        "get",
-        CALLS,
-        (calls, round) -> calls.getEach(SmallRows.gets(round, CALLS)).forEach(SmallRows::verify));
+    compare("get", CALLS, SmallWork::get);
     compare(
         "multi-get of " + BATCH_ROWS,
         BATCH_ROWS,
         (calls, round) ->
             calls.getTogether(SmallRows.gets(round, BATCH_ROWS)).forEach(SmallRows::verify));
-    compare(
-        "scan",
-        SmallRows.COUNT,
-        (calls, round) -> SmallRows.drain(calls.scanner(new Scan()), SmallRows.COUNT));
+    compare("scan", SmallRows.COUNT, SmallWork::scan);
     compare(
         "filtered scan",
         SmallRows.COUNT,
@@ -43,6 +42,21 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
         (calls, round) ->
             SmallRows.drain(calls.scanner(new Scan().setLimit(BATCH_ROWS)), BATCH_ROWS));
     compare("put", CALLS, (calls, round) -> calls.putEach(SmallRows.puts(CALLS)));
+
+    // Once it has met chunks in a table, a connection hides them on the server.
+    byte[] large = SampleData.random(LargeScenario.VALUE_BYTES, 1);
+    guarded.putEach(List.of(new Put(LARGE_ROW).addColumn(ScratchTable.family(), null, large)));
+    scratch.flush();
+    compare("get, table with chunks", CALLS, SmallWork::get);
+    compare("scan, table with chunks", SmallRows.COUNT, SmallWork::scan);
+  }
+
+  private static void get(SmallCalls calls, int round) throws IOException {
+    calls.getEach(SmallRows.gets(round, CALLS)).forEach(SmallRows::verify);
+  }
+
+  private static void scan(SmallCalls calls, int round) throws IOException {
+    SmallRows.drain(calls.scanner(new Scan().withStopRow(LARGE_ROW)), SmallRows.COUNT);
   }
 
   private void compare(String title, int rowsPerTrial, Work work) throws Exception {

@@ -32,6 +32,7 @@ public final class Demo {
     boolean allStored;
     try (EmbeddedHBase hbase = EmbeddedHBase.start()) {
       allStored = LargeValueScene.play(hbase, files);
+      OutageScene.play(hbase);
     }
     System.exit(allStored ? 0 : 1);
   }

@@ -44,7 +44,8 @@ final class OutageScene {
   }
 
   static void play(EmbeddedHBase hbase) throws Exception {
-    System.out.printf("%nOne region of %d is away for %d s, as in a split or a move%n", REGIONS, SECONDS);
+    System.out.printf(
+        "%nOne region of %d is away for %d s, as in a split or a move%n", REGIONS, SECONDS);
     try (Connection stock = ConnectionFactory.createConnection(hbase.configuration());
         Connection guarded = Cellguard.connect(hbase.configuration());
         SplitTable table = SplitTable.create(stock, REGIONS, UnaryOperator.identity())) {
@@ -54,13 +55,22 @@ final class OutageScene {
       };
       Thread.sleep(SECONDS * 1_000L);
       for (OutageScene client : clients) {
-        System.out.printf(Locale.ROOT, "  %-14s its mutator has taken %,d of %,d rows meanwhile%n", client.name, client.accepted.get(), ROWS);
+        System.out.printf(
+            Locale.ROOT,
+            "  %-14s its mutator has taken %,d of %,d rows meanwhile%n",
+            client.name,
+            client.accepted.get(),
+            ROWS);
       }
       long reopenedNanos = System.nanoTime();
       outage.close();
       for (OutageScene client : clients) {
         double lateSeconds = (client.put.get() - reopenedNanos) / 1e9;
-        System.out.printf(Locale.ROOT, "  %-14s a waiting put ends %.1f s after the region is reassigned%n", client.name, lateSeconds);
+        System.out.printf(
+            Locale.ROOT,
+            "  %-14s a waiting put ends %.1f s after the region is reassigned%n",
+            client.name,
+            lateSeconds);
         client.stream.get();
       }
     }
