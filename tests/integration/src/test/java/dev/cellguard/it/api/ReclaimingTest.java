@@ -1,19 +1,24 @@
 package dev.cellguard.it.api;
 
-import static dev.cellguard.it.api.SmallTable.*;
-import static org.assertj.core.api.Assertions.*;
+import static dev.cellguard.it.api.SmallTable.F;
+import static dev.cellguard.it.api.SmallTable.Q;
+import static dev.cellguard.it.api.SmallTable.ROW;
+import static dev.cellguard.it.api.SmallTable.chunked;
+import static dev.cellguard.it.api.SmallTable.put;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cellguard.*;
-import dev.cellguard.errors.*;
-import dev.cellguard.testing.*;
-import java.io.*;
-import java.util.*;
-import java.util.concurrent.*;
-import java.util.concurrent.atomic.*;
-import java.util.stream.*;
-import org.apache.hadoop.hbase.*;
-import org.apache.hadoop.hbase.client.*;
-import org.apache.hadoop.hbase.filter.*;
+import dev.cellguard.errors.CorruptValueException;
+import java.io.IOException;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.KeepDeletedCells;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -123,18 +123,7 @@ abstract class SoakCase extends Cases {
             }
           }
         });
-    long[] counts = new long[REGIONS];
-    start(
-        "increments",
-        random -> {
-          int region = random.nextInt(REGIONS);
-          long count =
-              random.nextBoolean()
-                  ? blocking.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1)
-                  : async.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1).get();
-          assertThat(count).isEqualTo(++counts[region]);
-        });
-    start("conditional writes", random -> advance(blocking, row(random.nextInt(REGIONS), 1)));
+    startCounters(blocking, async);
     Scan scan = new Scan().addColumn(FAMILY, FIXED).setCaching(3);
     start(
         "scans",
@@ -169,6 +158,21 @@ abstract class SoakCase extends Cases {
             + logged("is away").size());
     assertThat(rounds.values()).allMatch(count -> count > 0);
     assertThat(chaos.done).containsOnlyKeys(Chaos.Event.values());
+  }
+
+  private void startCounters(Table blocking, AsyncTable<?> async) {
+    long[] counts = new long[REGIONS];
+    start(
+        "increments",
+        random -> {
+          int region = random.nextInt(REGIONS);
+          long count =
+              random.nextBoolean()
+                  ? blocking.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1)
+                  : async.incrementColumnValue(row(region, 0), FAMILY, COUNTER, 1).get();
+          assertThat(count).isEqualTo(++counts[region]);
+        });
+    start("conditional writes", random -> advance(blocking, row(random.nextInt(REGIONS), 1)));
   }
 
   private Chaos wreak(SplitTable table) throws Exception {

@@ -1,10 +1,10 @@
 package dev.cellguard.it.outage;
 
-import dev.cellguard.it.api.Beans;
 import static dev.cellguard.testing.SplitTable.row;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cellguard.it.api.Beans;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.SplitTable;
@@ -79,9 +79,9 @@ abstract class WaitingCases extends Cases {
     String region = Bytes.toString(table.regionName(1));
     assertThat(logged("is away")).singleElement().asString().contains(region);
     assertThat(Beans.read(table.name(), "OutageMillisCount")).isOne();
-assertThat(Beans.read(table.name(), "OutageWaitMillisCount")).isGreaterThanOrEqualTo(64);
-assertThat(Beans.read(table.name(), "OutageWaitMillisMax")).isGreaterThanOrEqualTo(2_000);
-assertThat(logged("is back"))
+    assertThat(Beans.read(table.name(), "OutageWaitMillisCount")).isGreaterThanOrEqualTo(64);
+    assertThat(Beans.read(table.name(), "OutageWaitMillisMax")).isGreaterThanOrEqualTo(2_000);
+    assertThat(logged("is back"))
         .singleElement()
         .asString()
         .contains(region)
