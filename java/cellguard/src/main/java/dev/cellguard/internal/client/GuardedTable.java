@@ -9,7 +9,6 @@ import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -225,7 +224,7 @@ public final class GuardedTable extends ConditionalTable {
   public List<CheckAndMutateResult> checkAndMutate(List<CheckAndMutate> conditionals)
       throws IOException {
     if (conditionals.size() == 1) {
-      return Collections.singletonList(checkAndMutate(conditionals.get(0)));
+      return Arrays.asList(checkAndMutate(conditionals.get(0)));
     }
     List<CheckAndMutateResult> results = new ArrayList<>();
     for (Object outcome : executeAll(conditionals, UNCHECKED)) {

@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
@@ -51,7 +50,7 @@ public final class WrappedMutator implements BufferedMutator {
   private final TableOperations operations;
   private final long clientLimitBytes;
   private final boolean ownsGuard;
-  private final Map<Delete, Long> unflushedDeletes = new IdentityHashMap<>();
+  private final IdentityHashMap<Delete, Long> unflushedDeletes = new IdentityHashMap<>();
   private long acceptedBytes = SURELY_ACCEPTED_BYTES;
 
   private WrappedMutator(Guard guard, BufferedMutator stock, boolean ownsGuard) {

@@ -41,7 +41,7 @@ final class FilterTree {
   static List<Filter> conjuncts(Filter filter) {
     if (!(filter instanceof FilterList)
         || ((FilterList) filter).getOperator() != FilterList.Operator.MUST_PASS_ALL) {
-      return Collections.singletonList(filter);
+      return Arrays.asList(filter);
     }
     List<Filter> conjuncts = new ArrayList<>();
     children(filter).forEach(child -> conjuncts.addAll(conjuncts(child)));

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -228,7 +227,7 @@ final class Courier {
       for (int i = 0; i < batch.settled.size(); i++) {
         batch.settled.get(i).failure = batch.failures.get(i);
       }
-      Map<Step, List<RowQueue>> retries = new IdentityHashMap<>(2);
+      Map<Step, List<RowQueue>> retries = new HashMap<>(2);
       batch.parts.forEach(part -> advance(part, retries));
       retries.forEach(this::retry);
       lastTrouble = batch.trouble != null ? batch.trouble : lastTrouble;

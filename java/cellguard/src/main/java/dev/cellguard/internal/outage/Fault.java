@@ -26,6 +26,7 @@ public enum Fault {
   private static final ClassValue<Fault> BY_CLASS =
       new ClassValue<Fault>() {
         @Override
+        @SuppressWarnings("EnumOrdinal") // The constants are in the order of the native codes.
         protected Fault computeValue(Class<?> type) {
           StringJoiner lineage = new StringJoiner(" ");
           for (Class<?> next = type; next != null; next = next.getSuperclass()) {

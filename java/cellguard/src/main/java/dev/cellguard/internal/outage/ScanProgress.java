@@ -122,16 +122,18 @@ final class ScanProgress {
       table = patient;
       return CompletableFuture.completedFuture(scan);
     }
-    return gates
-        .passage(row, budget.withTimeoutMs(leftMs))
-        .handle(
-            (passed, cause) -> {
-              boolean waited = System.nanoTime() - nowNanos >= REAL_WAIT_NANOS;
-              table = fruitless && !waited ? patient : brisk;
-              return cause == null
-                  ? CompletableFuture.completedFuture(passed)
-                  : Futures.<Object>failed(Fault.of(cause) == Fault.REJECTED ? cause : error);
-            })
-        .thenCompose(outcome -> outcome);
+    CompletableFuture<Object> ready = new CompletableFuture<>();
+    Futures.onDone(
+        gates.passage(row, budget.withTimeoutMs(leftMs)),
+        (passed, cause) -> {
+          boolean waited = System.nanoTime() - nowNanos >= REAL_WAIT_NANOS;
+          table = fruitless && !waited ? patient : brisk;
+          if (cause == null) {
+            ready.complete(passed);
+          } else {
+            ready.completeExceptionally(Fault.of(cause) == Fault.REJECTED ? cause : error);
+          }
+        });
+    return ready;
   }
 }
