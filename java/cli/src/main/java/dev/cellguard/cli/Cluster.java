@@ -59,7 +59,12 @@ final class Cluster {
 
   /** Opens a connection that sees envelopes and chunks, even if the settings name the hook. */
   Connection connectStock() throws IOException {
-    Configuration conf = configuration();
+    return connectStock(configuration());
+  }
+
+  /** The same with other settings, or to another cluster. */
+  Connection connectStock(Configuration settings) throws IOException {
+    Configuration conf = new Configuration(settings);
     conf.unset(ClusterConnection.HBASE_CLIENT_CONNECTION_IMPL);
     return reach(conf, ConnectionFactory::createConnection);
   }
@@ -74,7 +79,7 @@ final class Cluster {
     }
   }
 
-  private Configuration configuration() throws Failure {
+  Configuration configuration() throws Failure {
     Configuration conf = HBaseConfiguration.create();
     if (directory != null && !directory.isEmpty()) {
       addSiteFiles(conf, ShellText.path(directory));
@@ -140,7 +145,7 @@ final class Cluster {
     return connection;
   }
 
-  private static Failure badSetting(Throwable cause) {
+  static Failure badSetting(Throwable cause) {
     return new Failure(ExitCode.USAGE, "bad setting: " + Failure.firstLine(cause), cause);
   }
 

@@ -18,6 +18,8 @@ import picocli.CommandLine.ScopeType;
       PutCommand.class,
       GetCommand.class,
       InspectCommand.class,
+      AuditCommand.class,
+      DoctorCommand.class,
       VerifyCommand.class,
     },
     footerHeading = "%nExample:%n",

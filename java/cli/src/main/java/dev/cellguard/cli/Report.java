@@ -59,6 +59,15 @@ final class Report {
     }
   }
 
+  /** Prints the facts as JSON, or for people a text that has a layout of its own. */
+  void print(Format format, List<String> text) throws Failure {
+    if (format.json) {
+      print(format);
+    } else {
+      printLine(String.join(System.lineSeparator(), text));
+    }
+  }
+
   private static void printLine(String line) throws Failure {
     Progress.makeWay();
     System.out.println(line);

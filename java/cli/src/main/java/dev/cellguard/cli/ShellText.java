@@ -4,6 +4,9 @@ import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hbase.TableName;
@@ -55,6 +58,15 @@ final class ShellText {
     } catch (IllegalArgumentException e) {
       throw new Failure(ExitCode.USAGE, "bad table name: " + Failure.firstLine(e), e);
     }
+  }
+
+  /** Returns the tables in order, each once however it was spelt. */
+  static Set<TableName> tables(List<String> texts) throws Failure {
+    Set<TableName> tables = new LinkedHashSet<>();
+    for (String text : texts) {
+      tables.add(table(text));
+    }
+    return tables;
   }
 
   private static void requireDecoded(String what, String text, String remedy) throws Failure {

@@ -17,6 +17,8 @@ final class ServerSettings {
     conf.set("hbase.unsafe.regionserver.hostname", "localhost");
     conf.set("hbase.master.ipc.address", LOOPBACK);
     conf.set("hbase.regionserver.ipc.address", LOOPBACK);
+    conf.set("hbase.master.info.bindAddress", LOOPBACK);
+    conf.set("hbase.regionserver.info.bindAddress", LOOPBACK);
     conf.setInt(HConstants.MASTER_PORT, 0);
     conf.setInt(HConstants.REGIONSERVER_PORT, 0);
     conf.setInt(HConstants.MASTER_INFO_PORT, -1);

@@ -9,7 +9,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.LocalHBaseCluster;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 
-/** The process behind {@link EmbeddedHBase}: ZooKeeper, a master and one region server. */
+/** The process behind {@link EmbeddedHBase}: ZooKeeper, a master and region servers. */
 final class StandaloneServer {
   /** Starts the line of standard output that announces ZooKeeper's port. */
   static final String READY = "ready on port ";
@@ -50,7 +50,7 @@ final class StandaloneServer {
       throws IOException, InterruptedException {
     int port = new MiniZooKeeperCluster(conf).startup(new File(directory, "zookeeper"));
     conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, port);
-    new LocalHBaseCluster(conf, 1, 1).startup();
+    new LocalHBaseCluster(conf, 1, conf.getInt("hbase.regionservers", 1)).startup();
     return port;
   }
 

@@ -79,6 +79,15 @@ public final class StoredFilters {
         FilterTree.allOf(chunks(), new KeyOnlyFilter(true)), hidingChunks(byValue ? wanted : null));
   }
 
+  /**
+   * Passes every cell: whole if it may be an envelope, and else with its length for a value. Each
+   * value is tested once, since a server copies it for every test.
+   */
+  public static Filter lengthsAndEnvelopes() {
+    Filter everything = new ColumnRangeFilter(null, true, null, true);
+    return FilterTree.anyOf(FilterTree.allOf(notEnvelope(), new KeyOnlyFilter(true)), everything);
+  }
+
   /** Matches the values for which {@link Marks#mayBeEnvelope(Cell)} holds. */
   static ByteArrayComparable envelope() {
     return ENVELOPE;

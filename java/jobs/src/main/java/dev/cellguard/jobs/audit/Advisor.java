@@ -1,0 +1,92 @@
+package dev.cellguard.jobs.audit;
+
+import static dev.cellguard.jobs.Units.bytes;
+import static dev.cellguard.jobs.Units.count;
+import static dev.cellguard.jobs.Units.percent;
+
+import dev.cellguard.jobs.audit.TableAudit.Advice;
+import dev.cellguard.jobs.audit.TableAudit.Limit;
+import dev.cellguard.jobs.audit.TableAudit.Sizes;
+import dev.cellguard.jobs.audit.TableAudit.Stored;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Turns a table's figures into advice. A value that is already well placed asks for nothing. */
+final class Advisor {
+  private static final long SMALL_BYTES = 1 << 20;
+  private static final long IN_ROW_BYTES = 20 << 20;
+
+  private Advisor() {}
+
+  static Advice advise(
+      Sizes sizes, Function<Form, Stored> stored, Limit limit, Audit.Options options) {
+    Advice bySize = bySize(sizes, stored, limit, options.sample() < 1);
+    List<String> details = new ArrayList<>(bySize.details());
+    boolean heavy = sizes.meanBytes() > SMALL_BYTES;
+    boolean misfit = heavy && options.reads() == Audit.Reads.POINT;
+    String mean = "The mean value has " + bytes(sizes.meanBytes());
+    if (misfit) {
+      details.add(
+          0,
+          mean
+              + " and is read by key. An object store does that without rewriting every byte at"
+              + " each compaction. If the table stays in HBase:");
+    } else if (heavy && options.reads() == Audit.Reads.UNKNOWN) {
+      details.add(
+          mean
+              + ". If the table mostly serves point reads, consider another engine, such as an"
+              + " object store.");
+    }
+    long unreadable = stored.apply(Form.UNREADABLE).cells();
+    if (unreadable > 0) {
+      details.add(
+          ("The true size of " + count(unreadable, "value") + " is not known, because of damage")
+              + " or a later format. Run cellguard verify.");
+    }
+    if (options.sample() < 1) {
+      details.add("This rests on a sample. The rows left out may hold larger values.");
+    }
+    return misfit
+        ? new Advice("another-engine", "Consider another engine", details)
+        : new Advice(bySize.verdict(), bySize.headline(), details);
+  }
+
+  private static Advice bySize(
+      Sizes sizes, Function<Form, Stored> stored, Limit limit, boolean sampled) {
+    long plainBytes = stored.apply(Form.PLAIN).maxStoredBytes();
+    long inRowBytes = Math.max(plainBytes, stored.apply(Form.CHUNKS).maxStoredBytes());
+    List<String> details = new ArrayList<>();
+    if (sizes.nearLimit() > 0) {
+      details.add(
+          ("Above " + percent(limit.nearRatio()) + " of the " + bytes(limit.bytes()) + " limit: ")
+              + count(sizes.nearLimit(), "plain cell")
+              + (sizes.overLimit() > 0 ? ", with " + count(sizes.overLimit()) + " over it." : ".")
+              + " Without Cellguard, a write over the limit fails.");
+    }
+    if (inRowBytes > IN_ROW_BYTES) {
+      details.add(
+          ("The largest value takes " + bytes(inRowBytes) + " of its row, and more than 20 MiB")
+              + " burdens every flush and compaction. Use Cellguard with cellguard.external.root"
+              + " set, which keeps such values in HDFS or S3.");
+      return new Advice("external", "Use an external store", details);
+    } else if (plainBytes > SMALL_BYTES) {
+      details.add(
+          ("The largest plain value has " + bytes(plainBytes) + ". Cellguard chunks values over")
+              + " the limit by default, and those over 1 MiB with cellguard.threshold=1m."
+              + " Then cellguard migrate converts the ones already stored.");
+      return new Advice("chunk", "Chunk the large values", details);
+    } else if (sizes.nearLimit() > 0) {
+      details.add("Cellguard chunks values over the limit, with no change to the servers.");
+      return new Advice("chunk", "Chunk the large values", details);
+    }
+    if (sizes.cells() == 0) {
+      details.add(sampled ? "The sample has no cells." : "The table has no cells.");
+    } else {
+      details.add(
+          "No plain value is above 1 MiB or near the limit."
+              + (sizes.maxBytes() > plainBytes ? " Cellguard holds the larger ones." : ""));
+    }
+    return new Advice("leave", "Leave as is", details);
+  }
+}
