@@ -52,6 +52,17 @@ final class Cluster {
       description = "How long to wait for the cluster's first answer (default: ${DEFAULT-VALUE}).")
   private int connectTimeoutSeconds = 8;
 
+  private @Nullable RemoteRunner remoteRunner;
+
+  void runJobsOn(@Nullable RemoteRunner remote) {
+    remoteRunner = remote;
+  }
+
+  /** Returns where jobs do their work, unless that is this JVM. */
+  @Nullable RemoteRunner remoteRunner() {
+    return remoteRunner;
+  }
+
   /** Opens a connection that sees values as applications with Cellguard do. */
   Connection connect() throws IOException {
     return reach(configuration(), Cellguard::connect);

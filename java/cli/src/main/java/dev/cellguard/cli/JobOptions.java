@@ -9,6 +9,8 @@ import picocli.CommandLine.Option;
 
 /** What a command that works through whole tables mixes in. It decides where the work runs. */
 final class JobOptions {
+  private static final int DEFAULT_THREADS = 4;
+
   /** A command's work. */
   interface Job<T> {
     T run(JobContext context, TaskRunner runner) throws IOException;
@@ -17,17 +19,25 @@ final class JobOptions {
   @Option(
       names = "--threads",
       paramLabel = "N",
-      description = "How many regions to work on at once (default: ${DEFAULT-VALUE}).")
-  private int threads = 4;
+      description = "How many regions to work on at once (default: " + DEFAULT_THREADS + ").")
+  private @Nullable Integer threads;
 
   /** Connects, runs the job with a progress bar, and disconnects. */
   <T> T run(Cluster cluster, Job<T> job) throws IOException {
-    if (threads < 1) {
+    RemoteRunner remote = cluster.remoteRunner();
+    if (remote != null && threads != null) {
+      throw new Failure(
+          ExitCode.USAGE, "--threads does not apply here: the executors' cores set the pace");
+    }
+    int threadCount = threads == null ? DEFAULT_THREADS : threads;
+    if (threadCount < 1) {
       throw new Failure(ExitCode.USAGE, "--threads must be at least 1");
     }
     try (JobContext context = cluster.openJobContext();
         RegionProgress progress = new RegionProgress()) {
-      return job.run(context, new ThreadRunner(threads, progress));
+      return job.run(
+          context,
+          remote == null ? new ThreadRunner(threadCount, progress) : remote.reportingTo(progress));
     }
   }
 

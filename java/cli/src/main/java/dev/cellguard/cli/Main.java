@@ -3,6 +3,7 @@ package dev.cellguard.cli;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,31 +41,43 @@ public final class Main {
       description = "Show this help.")
   boolean help;
 
-  private Main() {}
+  Main() {}
 
   /** Runs one subcommand and exits with one of the codes in {@link ExitCode}. */
   public static void main(String[] arguments) {
     // SLF4J reads its level when the first HBase class loads, which parsing already causes.
     String level = Arrays.asList(arguments).contains("--verbose") ? "info" : "off";
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", level);
+    System.exit(run(arguments, null));
+  }
+
+  /**
+   * Runs one subcommand, and returns its exit code.
+   *
+   * @param remote where jobs do their work, or null for this JVM's threads
+   */
+  public static int run(String[] arguments, @Nullable RemoteRunner remote) {
     Main main = new Main();
+    main.cluster.runJobsOn(remote);
+    try {
+      return main.commandLine().execute(arguments);
+    } catch (OutOfMemoryError e) {
+      return main.failed(e);
+    }
+  }
+
+  CommandLine commandLine() {
     CommandLine commandLine =
-        new CommandLine(main)
+        new CommandLine(this)
             // A row may well start with @.
             .setExpandAtFiles(false)
             .setParameterExceptionHandler((e, unused) -> misused(e))
-            .setExecutionExceptionHandler((e, unused, parsed) -> main.failed(e));
+            .setExecutionExceptionHandler((e, unused, parsed) -> failed(e));
     commandLine
         .getCommandSpec()
         .version("cellguard " + Main.class.getPackage().getImplementationVersion());
     listExitCodes(commandLine);
-    int status;
-    try {
-      status = commandLine.execute(arguments);
-    } catch (OutOfMemoryError e) {
-      status = main.failed(e);
-    }
-    System.exit(status);
+    return commandLine;
   }
 
   Cluster cluster() {

@@ -2,6 +2,7 @@ package dev.cellguard.cli.doctor;
 
 import static dev.cellguard.jobs.Units.count;
 
+import dev.cellguard.jobs.PeerSettings;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +40,7 @@ final class PeerCheck {
           Check.PEER_VERSIONS,
           "peer " + peer.getPeerId(),
           problems -> {
-            try (Connection remote = connector.connect(settings(admin, peer));
+            try (Connection remote = connector.connect(PeerSettings.of(admin.getConfiguration(), peer));
                 Admin remoteAdmin = remote.getAdmin()) {
               for (TableDescriptor table : sent) {
                 TableName name = table.getTableName();
@@ -55,23 +56,6 @@ final class PeerCheck {
             }
           });
     }
-  }
-
-  private static Configuration settings(Admin admin, ReplicationPeerDescription peer)
-      throws IOException {
-    String key = peer.getPeerConfig().getClusterKey();
-    if (key == null || key.isEmpty()) {
-      throw new IOException("the peer is a custom endpoint, with no cluster key");
-    }
-    Configuration conf =
-        new Configuration(admin.getConfiguration());
-    // Any other registry has this cluster's own address, and would pass it off as the peer.
-    conf.unset(HConstants.CLIENT_CONNECTION_REGISTRY_IMPL_CONF_KEY);
-    conf.unset(HConstants.CLIENT_ZOOKEEPER_QUORUM);
-    conf.unset("hbase.client.bootstrap.servers");
-    conf = HBaseConfiguration.createClusterConf(conf, key);
-    peer.getPeerConfig().getConfiguration().forEach(conf::set);
-    return conf;
   }
 
   private static List<ColumnFamilyDescriptor> replicated(
