@@ -8,6 +8,7 @@ import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.LocalHBaseCluster;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 
 /** The process behind {@link EmbeddedHBase}: ZooKeeper, a master and region servers. */
 final class StandaloneServer {
@@ -50,7 +51,10 @@ final class StandaloneServer {
       throws IOException, InterruptedException {
     int port = new MiniZooKeeperCluster(conf).startup(new File(directory, "zookeeper"));
     conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, port);
-    new LocalHBaseCluster(conf, 1, conf.getInt("hbase.regionservers", 1)).startup();
+    int regionServers = conf.getInt("hbase.regionservers", 1);
+    // Without this, a second server's metrics clash with the first's.
+    DefaultMetricsSystem.setMiniClusterMode(regionServers > 1);
+    new LocalHBaseCluster(conf, 1, regionServers).startup();
     return port;
   }
 

@@ -3,6 +3,7 @@ package dev.cellguard.jobs.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.cellguard.internal.codec.NativeLibrary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,6 +22,11 @@ class TableTallyTest {
   private static final Plan PLAN =
       new Plan(
           "t", List.of(new Plan.Family("f", false)), new TableAudit.Limit(10 << 20, "test", 0.8));
+
+  @BeforeAll
+  static void loadTheCore() throws IOException {
+    NativeLibrary.load();
+  }
 
   @Test
   void regionsAddUpToTheSameInAnyOrder() throws IOException {
