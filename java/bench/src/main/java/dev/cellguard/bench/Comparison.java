@@ -22,6 +22,7 @@ final class Comparison {
   private final List<Contender> contenders = new ArrayList<>();
   private double amount = 1;
   private String unit = "rounds";
+  private boolean showsTimes;
 
   Comparison(String title, int rounds) {
     this.title = title;
@@ -32,6 +33,12 @@ final class Comparison {
   Comparison each(double amountPerTrial, String unitName) {
     amount = amountPerTrial;
     unit = unitName;
+    return this;
+  }
+
+  /** Reports the time of one trial in place of a rate. */
+  Comparison inMilliseconds() {
+    showsTimes = true;
     return this;
   }
 
@@ -93,6 +100,8 @@ final class Comparison {
 
   private String rate(Contender contender) {
     double nanos = Quartiles.of(contender.nanos().stream().mapToDouble(n -> n)).median();
-    return String.format(Locale.ROOT, "%,10.0f %s/s", amount * 1e9 / nanos, unit);
+    return showsTimes
+        ? String.format(Locale.ROOT, "%,10.0f ms", nanos / 1e6)
+        : String.format(Locale.ROOT, "%,10.0f %s/s", amount * 1e9 / nanos, unit);
   }
 }

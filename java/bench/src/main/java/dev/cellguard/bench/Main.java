@@ -25,6 +25,8 @@ public final class Main implements Callable<Integer> {
           new MutatorScenario(),
           new OutageScenario(),
           new BacklogScenario(),
+          new AuditScenario(),
+          new StartupScenario(),
           new BoundaryScenario());
 
   @Parameters(paramLabel = "SCENARIO", description = "What to measure.")

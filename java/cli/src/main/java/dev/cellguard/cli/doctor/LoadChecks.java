@@ -9,11 +9,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.ServerTask;
 
 /** Judges one region server's memory, flushes, pauses and cache. */
 final class LoadChecks {
   private static final double MEMSTORE_SHARE = 0.7;
+  private static final String HEAP_SHARE_KEY = "hbase.regionserver.global.memstore.size";
+  private static final float DEFAULT_HEAP_SHARE = 0.4f;
   private static final double FLUSHES_A_MINUTE = 10;
   private static final long SLOW_FLUSH_MS = 10_000;
   private static final double CACHE_HIT_SHARE = 0.7;
@@ -39,18 +42,33 @@ final class LoadChecks {
     diagnosis.check(Check.BLOCK_CACHE, server.name(), checks::blockCache);
   }
 
-  /** The limit is on the heap that cells take, which older servers do not publish. */
+  /** A server does not publish its limits, so this works them out as it does. */
   private void memstore(Consumer<String> problems) throws IOException {
-    long used =
-        Math.max(
-            server.gauge("memStoreSize"),
-            server.optionalGauge("memStoreOffHeapSize") > 0
-                ? server.gauge("memStoreOffHeapSize")
-                : server.optionalGauge("memStoreHeapSize"));
-    long limit = server.gauge("memStoreLimit");
+    Configuration settings = server.settings();
+    long offHeapLimit = settings.getLong("hbase.regionserver.offheap.global.memstore.size", 0) << 20;
+    long dataBytes = server.gauge("memStoreSize");
+    // What counts is the heap that cells take, which older servers do not publish.
+    long heapBytes = server.optionalGauge("memStoreHeapSize");
+    if (offHeapLimit > 0) {
+      filled("Off-heap memstores", dataBytes, offHeapLimit, problems);
+    } else {
+      heapBytes = Math.max(heapBytes, dataBytes);
+    }
+    filled("Memstores", heapBytes, (long) (server.heapBytes() * heapShare(settings)), problems);
+  }
+
+  private static double heapShare(Configuration settings) {
+    float old = settings.getFloat("hbase.regionserver.global.memstore.upperLimit", DEFAULT_HEAP_SHARE);
+    float share = settings.getFloat(HEAP_SHARE_KEY, old);
+    // With the heap tuner on, the share grows under pressure as far as this.
+    share = Math.max(share, settings.getFloat(HEAP_SHARE_KEY + ".max.range", 0));
+    return share > 0 && share <= 0.8f ? share : DEFAULT_HEAP_SHARE;
+  }
+
+  private static void filled(String what, long used, long limit, Consumer<String> problems) {
     if (used > MEMSTORE_SHARE * limit) {
       problems.accept(
-          ("Memstores hold " + bytes(used) + ", " + percent((double) used / limit) + " of the ")
+          (what + " hold " + bytes(used) + ", " + percent((double) used / limit) + " of the ")
               + (bytes(limit) + " at which the server blocks all writes."));
     }
   }

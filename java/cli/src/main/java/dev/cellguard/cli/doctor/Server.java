@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.ServerMetrics;
+import org.apache.hadoop.hbase.Size;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,14 @@ final class Server {
   /** Returns what the server last told the master. */
   ServerMetrics load() {
     return load;
+  }
+
+  long heapBytes() throws IOException {
+    long bytes = (long) load.getMaxHeapSize().get(Size.Unit.BYTE);
+    if (bytes <= 0) {
+      throw new IOException("the server has not yet reported the size of its heap");
+    }
+    return bytes;
   }
 
   Configuration settings() throws IOException {

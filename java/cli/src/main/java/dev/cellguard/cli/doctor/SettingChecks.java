@@ -121,12 +121,12 @@ final class SettingChecks {
             .getInt(
                 HConstants.REGION_SERVER_HANDLER_COUNT,
                 HConstants.DEFAULT_REGION_SERVER_HANDLER_COUNT);
-    long heap = (long) server.load().getMaxHeapSize().get(Size.Unit.BYTE);
+    long heap = server.heapBytes();
     String facts = "This client's write buffer is " + bytes(buffer);
     if (buffer >= cap) {
       problems.accept(
           facts + ", so a full one does not fit in the server's request cap of " + bytes(cap) + ".");
-    } else if (heap > 0 && (double) buffer * handlers > SPARE_HEAP * heap) {
+    } else if ((double) buffer * handlers > SPARE_HEAP * heap) {
       problems.accept(
           (facts + ". One in each of the server's " + count(handlers, "handler") + " takes ")
               + (bytes(buffer * handlers) + ", over a fifth of its heap of " + bytes(heap) + "."));

@@ -1,0 +1,48 @@
+package dev.cellguard.spark;
+
+import dev.cellguard.cli.Main;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RegionTask;
+import dev.cellguard.jobs.RowRange;
+import dev.cellguard.jobs.Sink;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+
+/** A driver that runs several commands on the same executors, since starting them takes longest. */
+public final class Script {
+  private Script() {}
+
+  private record WhereAmI() implements RegionTask<Long> {
+    @Override
+    public void run(JobContext context, RowRange rows, Sink<Long> findings) throws IOException {
+      findings.accept(ProcessHandle.current().pid());
+    }
+  }
+
+  /** Takes ZooKeeper's address, and then one command in each argument. */
+  public static void main(String[] arguments) throws IOException {
+    Configuration conf = HBaseConfiguration.create();
+    conf.set("hbase.zookeeper.quorum", arguments[0]);
+    try (Executors executors = new Executors();
+        JobContext context = JobContext.open(conf)) {
+      Set<Long> others = new HashSet<>();
+      executors
+          .reportingTo((title, done, all) -> {})
+          .run(
+              "pids",
+              context,
+              new WhereAmI(),
+              Collections.nCopies(2, new RowRange("t", "", "")),
+              others::add);
+      others.remove(ProcessHandle.current().pid());
+      System.out.println("tasks ran in " + others.size() + " other processes");
+      for (int i = 1; i < arguments.length; i++) {
+        System.out.println("exit " + Main.run(arguments[i].split(" "), executors));
+      }
+    }
+  }
+}
