@@ -48,7 +48,8 @@ final class AuditPage {
   }
 
   private static Markup style() throws IOException {
-    try (InputStream css = Objects.requireNonNull(AuditPage.class.getResourceAsStream("audit.css"))) {
+    try (InputStream css =
+        Objects.requireNonNull(AuditPage.class.getResourceAsStream("audit.css"))) {
       return Markup.trusted(new String(css.readAllBytes(), StandardCharsets.UTF_8));
     }
   }
@@ -71,7 +72,8 @@ final class AuditPage {
         <section id="%1$s"><h2>%1$s</h2><p class="notes">%2$s</p>
         <div class="advice %3$s"><h3>%4$s</h3>%5$s</div>
         <dl>%6$s</dl>
-        %7$s</section>""",
+        %7$s</section>\
+        """,
         audit.table(),
         String.join(" ", AuditWords.notes(audit)),
         audit.advice().verdict(),
@@ -126,7 +128,8 @@ final class AuditPage {
         <h3>Value sizes</h3><div class="scroll"><table class="sizes">
         <tr><th>Family and column</th>%s<th>P50, P99, maximum and limit</th></tr>%s</table></div>
         <h3>Largest cells</h3><div class="scroll"><table class="largest">
-        <tr>%s</tr>%s</table></div>""",
+        <tr>%s</tr>%s</table></div>\
+        """,
         Markup.join(histograms),
         Markup.each("<th>%s</th>", AuditWords.sizeHeadings(audit)),
         Markup.join(lines),

@@ -45,7 +45,8 @@ final class AuditPlots {
           Markup.of(
               """
               <rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="2">\
-              <title>%s from %s to below %s</title></rect><text x="%.1f" y="%.1f">%s</text>""",
+              <title>%s from %s to below %s</title></rect><text x="%.1f" y="%.1f">%s</text>\
+              """,
               left + 1,
               BASELINE - height,
               width - 2,
@@ -62,14 +63,16 @@ final class AuditPlots {
       parts.add(
           Markup.of(
               """
-              <path class="axis" d="M%1$.1f %2$d v5"/><text x="%1$.1f" y="%3$d">%4$s</text>""",
+              <path class="axis" d="M%1$.1f %2$d v5"/><text x="%1$.1f" y="%3$d">%4$s</text>\
+              """,
               position(size, WIDTH), BASELINE, BASELINE + 19, bytes(size)));
     }
     return Markup.of(
         """
         <svg class="histogram" viewBox="-30 0 1060 166" role="img" aria-label="Cells by size">%1$s
         <path class="axis" d="M0 %2$d h%3$d"/><path class="limit" d="M%4$.1f 17 V%2$d"/>
-        <text class="limit" x="%4$.1f" y="12">limit %5$s</text></svg>""",
+        <text class="limit" x="%4$.1f" y="12">limit %5$s</text></svg>\
+        """,
         Markup.join(parts), BASELINE, WIDTH, position(limitBytes, WIDTH), bytes(limitBytes));
   }
 
@@ -82,7 +85,8 @@ final class AuditPlots {
         """
         <svg class="range" viewBox="-5 0 230 18" aria-hidden="true">\
         <path class="limit" d="M%4$.1f 0 v18"/><path class="tail" d="M%2$.1f 9 H%3$.1f m0 -4 v8"/>\
-        <path class="body" d="M%1$.1f 9 H%2$.1f"/><circle cx="%1$.1f" cy="9" r="4"/></svg>""",
+        <path class="body" d="M%1$.1f 9 H%2$.1f"/><circle cx="%1$.1f" cy="9" r="4"/></svg>\
+        """,
         position(sizes.p50Bytes(), RANGE_WIDTH),
         position(sizes.p99Bytes(), RANGE_WIDTH),
         position(sizes.maxBytes(), RANGE_WIDTH),
@@ -99,14 +103,14 @@ final class AuditPlots {
       return 0;
     }
     double withinDoubling = (double) sizeBytes / Long.highestOneBit(sizeBytes);
-    return Long.SIZE - Long.numberOfLeadingZeros(sizeBytes) + Math.log(withinDoubling) / Math.log(2);
+    return Long.SIZE
+        - Long.numberOfLeadingZeros(sizeBytes)
+        + Math.log(withinDoubling) / Math.log(2);
   }
 
   private static String brief(long cells) {
     return cells < 10_000
         ? count(cells)
-        : NumberFormat.getCompactNumberInstance(
-                Locale.US, NumberFormat.Style.SHORT)
-            .format(cells);
+        : NumberFormat.getCompactNumberInstance(Locale.US, NumberFormat.Style.SHORT).format(cells);
   }
 }

@@ -23,7 +23,8 @@ final class AuditWords {
 
   static List<String> notes(TableAudit audit) {
     List<String> notes = new ArrayList<>();
-    notes.add("The limit is " + bytes(audit.limit().bytes()) + " (" + audit.limit().source() + ").");
+    notes.add(
+        "The limit is " + bytes(audit.limit().bytes()) + " (" + audit.limit().source() + ").");
     if (audit.sample() < 1) {
       notes.add("All figures are of a " + percent(audit.sample()) + " sample of the rows.");
     }

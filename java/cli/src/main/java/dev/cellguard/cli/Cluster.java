@@ -1,8 +1,8 @@
 package dev.cellguard.cli;
 
-import dev.cellguard.jobs.JobContext;
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.jobs.JobContext;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;

@@ -70,7 +70,8 @@ class AuditTest {
           TableDescriptorBuilder.newBuilder(KNOWN)
               .setValue("hbase.server.keyvalue.maxsize", String.valueOf(LIMIT_BYTES))
               .setColumnFamily(ColumnFamilyDescriptorBuilder.of(F))
-              .setColumnFamily(ColumnFamilyDescriptorBuilder.newBuilder(G).setMaxVersions(2).build())
+              .setColumnFamily(
+                  ColumnFamilyDescriptorBuilder.newBuilder(G).setMaxVersions(2).build())
               .build(),
           new byte[][] {Bytes.toBytes("row1"), Bytes.toBytes("row2")});
       Random random = new Random(7);
@@ -177,7 +178,8 @@ class AuditTest {
     conf.set("cellguard.external.root", directory.toUri().toString());
     conf.set("cellguard.external.threshold", "500k");
     var family = ColumnFamilyDescriptorBuilder.newBuilder(F).setMobEnabled(mob).setMobThreshold(50);
-    try (ScratchTable scratch = ScratchTable.create(stock, table -> table.modifyColumnFamily(family.build()));
+    try (ScratchTable scratch =
+            ScratchTable.create(stock, table -> table.modifyColumnFamily(family.build()));
         Connection guarded = Cellguard.connect(conf);
         Table writer = guarded.getTable(scratch.name());
         Table raw = stock.getTable(scratch.name())) {

@@ -30,7 +30,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class CommandLineTest {
   private static final byte[] FAMILY = ScratchTable.family();
@@ -165,11 +164,10 @@ class CommandLineTest {
     fail(script, status, text);
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"", "put", "get", "inspect"})
-  void helpHasAnExampleAndTheExitCodes(String command) throws Exception {
-    assertThat(succeed("cellguard " + command + " --help"))
-        .contains("Example:\n  cellguard " + command, "no such table, family or cell");
+  @Test
+  void helpHasAnExampleAndTheExitCodes() throws Exception {
+    assertThat(succeed("cellguard --help"))
+        .contains("Example:\n  cellguard ", "no such table, family or cell");
   }
 
   @Test

@@ -193,7 +193,8 @@ class DoctorTest {
       signal("-CONT");
     }
     List<String> passing =
-        List.of("frequent-flushes", "blocked-writes", "gc-pauses", "block-cache", "hot-last-region");
+        List.of(
+            "frequent-flushes", "blocked-writes", "gc-pauses", "block-cache", "hot-last-region");
     List<String> all = new ArrayList<>(passing);
     all.addAll(List.of("memstore", "slow-flushes"));
 
@@ -267,7 +268,11 @@ class DoctorTest {
   }
 
   private static void flushOverAndOver() throws IOException {
-    patient.admin.createTable(table("flushed").setCompactionEnabled(false).setValue("hbase.hstore.blockingStoreFiles", "1000").build());
+    patient.admin.createTable(
+        table("flushed")
+            .setCompactionEnabled(false)
+            .setValue("hbase.hstore.blockingStoreFiles", "1000")
+            .build());
     byte[] region = patient.admin.getRegions(TableName.valueOf("flushed")).get(0).getRegionName();
     long startMs = load().getServerName().getStartCode();
     // Ten a minute, with two minutes to spare for the rest of the test.
@@ -290,7 +295,8 @@ class DoctorTest {
   }
 
   private static void signal(String signal) throws Exception {
-    assertThat(new ProcessBuilder("bash", "-c", "kill " + signal + " " + patientPid).start().waitFor())
+    assertThat(
+            new ProcessBuilder("bash", "-c", "kill " + signal + " " + patientPid).start().waitFor())
         .isZero();
   }
 

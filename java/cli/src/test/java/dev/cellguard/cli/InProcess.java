@@ -27,7 +27,8 @@ final class InProcess {
     System.setOut(new PrintStream(printed, true, UTF_8));
     System.setErr(new PrintStream(errors, true, UTF_8));
     try {
-      String[] all = Stream.concat(Stream.of("--config="), arguments.stream()).toArray(String[]::new);
+      String[] all =
+          Stream.concat(Stream.of("--config="), arguments.stream()).toArray(String[]::new);
       return new Outcome(Main.run(all, null), printed.toString(UTF_8), errors.toString(UTF_8));
     } finally {
       System.setOut(out);

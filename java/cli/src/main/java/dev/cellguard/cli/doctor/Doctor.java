@@ -126,7 +126,8 @@ public final class Doctor {
     Map<ServerName, Server> servers = new TreeMap<>();
     cluster
         .getLiveServerMetrics()
-        .forEach((name, load) -> servers.put(name, new Server(load, conf, pool, earlier.get(name))));
+        .forEach(
+            (name, load) -> servers.put(name, new Server(load, conf, pool, earlier.get(name))));
     return servers;
   }
 
@@ -150,7 +151,8 @@ public final class Doctor {
     }
     RegionChecks regionChecks = new RegionChecks(cluster, servers, wanted, diagnosis);
     regionChecks.placementAndWrites();
-    diagnosis.check(Check.REGIONS_IN_TRANSITION, CLUSTER, unused -> regionChecks.transitions(admin));
+    diagnosis.check(
+        Check.REGIONS_IN_TRANSITION, CLUSTER, unused -> regionChecks.transitions(admin));
     List<TableDescriptor> tables = descriptors(admin, servers, wanted, diagnosis);
     tables.forEach(settingChecks::table);
     diagnosis.check(

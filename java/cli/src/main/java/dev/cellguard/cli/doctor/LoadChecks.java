@@ -45,7 +45,8 @@ final class LoadChecks {
   /** A server does not publish its limits, so this works them out as it does. */
   private void memstore(Consumer<String> problems) throws IOException {
     Configuration settings = server.settings();
-    long offHeapLimit = settings.getLong("hbase.regionserver.offheap.global.memstore.size", 0) << 20;
+    long offHeapLimit =
+        settings.getLong("hbase.regionserver.offheap.global.memstore.size", 0) << 20;
     long dataBytes = server.gauge("memStoreSize");
     // What counts is the heap that cells take, which older servers do not publish.
     long heapBytes = server.optionalGauge("memStoreHeapSize");
@@ -58,7 +59,8 @@ final class LoadChecks {
   }
 
   private static double heapShare(Configuration settings) {
-    float old = settings.getFloat("hbase.regionserver.global.memstore.upperLimit", DEFAULT_HEAP_SHARE);
+    float old =
+        settings.getFloat("hbase.regionserver.global.memstore.upperLimit", DEFAULT_HEAP_SHARE);
     float share = settings.getFloat(HEAP_SHARE_KEY, old);
     // With the heap tuner on, the share grows under pressure as far as this.
     share = Math.max(share, settings.getFloat(HEAP_SHARE_KEY + ".max.range", 0));
@@ -92,7 +94,8 @@ final class LoadChecks {
    */
   private void slowFlushes(Consumer<String> problems) throws IOException {
     long longestMs = 0;
-    for (ServerTask task : Objects.requireNonNullElse(server.load().getTasks(), List.<ServerTask>of())) {
+    for (ServerTask task :
+        Objects.requireNonNullElse(server.load().getTasks(), List.<ServerTask>of())) {
       long endMs =
           task.getCompletionTime() > 0
               ? task.getCompletionTime()

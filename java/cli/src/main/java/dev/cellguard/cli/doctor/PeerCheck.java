@@ -7,8 +7,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
@@ -40,7 +38,8 @@ final class PeerCheck {
           Check.PEER_VERSIONS,
           "peer " + peer.getPeerId(),
           problems -> {
-            try (Connection remote = connector.connect(PeerSettings.of(admin.getConfiguration(), peer));
+            try (Connection remote =
+                    connector.connect(PeerSettings.of(admin.getConfiguration(), peer));
                 Admin remoteAdmin = remote.getAdmin()) {
               for (TableDescriptor table : sent) {
                 TableName name = table.getTableName();

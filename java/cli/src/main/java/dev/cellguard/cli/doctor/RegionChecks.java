@@ -88,7 +88,8 @@ final class RegionChecks {
               .merge(server.name(), 1, Integer::sum);
           writesByStart
               .computeIfAbsent(table, unused -> new TreeMap<>(Bytes.BYTES_COMPARATOR))
-              .merge(RegionInfo.getStartKey(region.getRegionName()), server.writes(region), Long::sum);
+              .merge(
+                  RegionInfo.getStartKey(region.getRegionName()), server.writes(region), Long::sum);
         }
       }
     }

@@ -72,12 +72,15 @@ final class Server {
   long writes(RegionMetrics region) {
     RegionMetrics before =
         earlier == null ? null : earlier.load.getRegionMetrics().get(region.getRegionName());
-    return Math.max(0, region.getWriteRequestCount() - (before == null ? 0 : before.getWriteRequestCount()));
+    return Math.max(
+        0, region.getWriteRequestCount() - (before == null ? 0 : before.getWriteRequestCount()));
   }
 
   /** Returns when the counts began, by the server's clock. */
   long sinceMs() {
-    return earlier == null ? load.getServerName().getStartCode() : earlier.load.getReportTimestamp();
+    return earlier == null
+        ? load.getServerName().getStartCode()
+        : earlier.load.getReportTimestamp();
   }
 
   long periodMs() {

@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
-import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.client.ConnectionConfiguration;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 
@@ -72,7 +71,8 @@ final class SettingChecks {
     diagnosis.check(
         Check.LIMIT_RAISED,
         name,
-        problems -> raised("The table's " + ServerLimit.KEY, ServerLimit.of(conf, table), problems));
+        problems ->
+            raised("The table's " + ServerLimit.KEY, ServerLimit.of(conf, table), problems));
   }
 
   static void hooks(Configuration server, Consumer<String> problems) {
@@ -88,8 +88,7 @@ final class SettingChecks {
 
   private void differ(String whose, long serverBytes, Consumer<String> problems) {
     long clientBytes = client.clientCellLimitBytes;
-    String facts =
-        "This client's cell limit is " + limit(clientBytes) + " and " + whose + " is ";
+    String facts = "This client's cell limit is " + limit(clientBytes) + " and " + whose + " is ";
     if (orEndless(clientBytes) > orEndless(serverBytes)) {
       problems.accept(
           (facts + limit(serverBytes))
@@ -125,7 +124,10 @@ final class SettingChecks {
     String facts = "This client's write buffer is " + bytes(buffer);
     if (buffer >= cap) {
       problems.accept(
-          facts + ", so a full one does not fit in the server's request cap of " + bytes(cap) + ".");
+          facts
+              + ", so a full one does not fit in the server's request cap of "
+              + bytes(cap)
+              + ".");
     } else if ((double) buffer * handlers > SPARE_HEAP * heap) {
       problems.accept(
           (facts + ". One in each of the server's " + count(handlers, "handler") + " takes ")
