@@ -160,7 +160,11 @@ public final class FilterReplay {
   private boolean includes(Filter judge, Cell cell) throws IOException {
     Filter.ReturnCode code = judge.filterCell(cell);
     if (code == Filter.ReturnCode.SEEK_NEXT_USING_HINT) {
-      hint = judge.getNextCellHint(cell);
+      Cell next = judge.getNextCellHint(cell);
+      // A server follows only a hint in the scan's direction, so a reversed one never skips
+      // columns.
+      int order = next == null ? 0 : CellComparator.getInstance().compare(next, cell);
+      hint = (judge.isReversed() ? order < 0 : order > 0) ? next : null;
     }
     skipColumn =
         code == Filter.ReturnCode.NEXT_COL || code == Filter.ReturnCode.INCLUDE_AND_NEXT_COL;

@@ -103,7 +103,7 @@ public final class ReadPlan {
   /** The Scan to send, which is the caller's own if nothing has to change. */
   public Scan serverScan() throws IOException {
     Scan scan = (Scan) query;
-    if (isUnchanged() && !countsRows()) {
+    if (isUnchanged() && !dropsLimit()) {
       return scan;
     }
     if (scan.getBatch() > 0 && scan.hasFilter() && scan.getFilter().hasFilterRow()) {
@@ -121,7 +121,7 @@ public final class ReadPlan {
       if (scan.hasFilter() && scan.getFilter().hasFilterRow()) {
         sent.setAllowPartialResults(false);
       }
-    } else if (countsRows()) {
+    } else if (dropsLimit()) {
       sent.setLimit(-1);
       if (scan.getCaching() <= 0) {
         sent.setCaching(Math.max(scan.getLimit(), PARTS_AHEAD));
@@ -160,9 +160,8 @@ public final class ReadPlan {
     return replayed;
   }
 
-  /** Whether the client applies the row limit alone. */
-  boolean countsRows() {
-    return !replayed && query instanceof Scan && RowLimit.isNeededFor((Scan) query);
+  private boolean dropsLimit() {
+    return !replayed && query instanceof Scan && RowLimit.replacesStockLimit((Scan) query);
   }
 
   boolean wantsExistenceOnly() {

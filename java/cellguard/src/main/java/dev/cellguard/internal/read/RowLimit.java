@@ -6,9 +6,9 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the rows of a limited scan that comes in parts. The stock client miscounts, and then
- * ignores the limit, when a region ends on a part that says more may follow. Hidden chunks make the
- * last part of their row say so.
+ * Counts the rows of a limited scan. The stock client miscounts, and then ignores the limit, when a
+ * region ends on a part of a row that says more may follow. Hidden chunks can make the last part of
+ * their row say so.
  */
 final class RowLimit {
   private long rowsLeft;
@@ -19,7 +19,8 @@ final class RowLimit {
     rowsLeft = scan.getLimit();
   }
 
-  static boolean isNeededFor(Scan scan) {
+  /** Whether the miscount is likely, so that the stock client had better not have the limit. */
+  static boolean replacesStockLimit(Scan scan) {
     return scan.getLimit() > 0 && (scan.getBatch() > 0 || scan.getAllowPartialResults());
   }
 

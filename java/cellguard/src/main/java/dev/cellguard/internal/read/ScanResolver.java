@@ -41,7 +41,7 @@ public final class ScanResolver {
     this.serverScan = plan.serverScan();
     this.scan = scan;
     this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, serverScan) : null;
-    this.limit = plan.countsRows() ? new RowLimit(scan) : null;
+    this.limit = replay == null && scan.getLimit() > 0 ? new RowLimit(scan) : null;
   }
 
   /** The stock scan to start with. */

@@ -28,9 +28,11 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
+import org.apache.hadoop.hbase.filter.ColumnRangeFilter;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.RowFilter;
+import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
 import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -150,6 +152,23 @@ class ReadOptionsTest {
 
       assertThat(List.of(drain(guarded.getScanner(new Scan(scan))), async.scanAll(scan).get()))
           .allSatisfy(rows -> assertThat(rows).extracting(Result::getRow).containsExactly(row(0)));
+    }
+  }
+
+  @Test
+  void aReversedScanShowsItsFilterTheColumnsThatAHintWouldSkip() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table guarded = table.guarded();
+      guarded.put(put(chunked(1)).addColumn(F, Bytes.toBytes("a"), Q).addColumn(F, F, Q));
+      SingleColumnValueFilter test =
+          new SingleColumnValueFilter(F, F, CompareOperator.EQUAL, new SubstringComparator("q"));
+      test.setFilterIfMissing(true);
+      Filter filter = new FilterList(test, new ColumnRangeFilter(Q, true, null, false));
+
+      assertThat(drain(guarded.getScanner(new Scan().setFilter(filter)))).isEmpty();
+      assertThat(drain(guarded.getScanner(new Scan().setFilter(filter).setReversed(true))))
+          .singleElement()
+          .satisfies(row -> assertThat(row.value()).isEqualTo(chunked(1)));
     }
   }
 

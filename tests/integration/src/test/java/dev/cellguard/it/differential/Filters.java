@@ -153,7 +153,9 @@ final class Filters {
   private Filter onColumns() {
     byte[] qualifier = draw.qualifier();
     byte[] prefix = Arrays.copyOf(qualifier, Math.min(1, qualifier.length));
-    return switch (dice.below(13)) {
+    int kind = dice.below(13);
+    // Whether HBase shows a counting filter every family marker depends on where its blocks end.
+    return switch (raw && (kind == 6 || kind == 7) ? 8 : kind) {
       case 0 -> new FamilyFilter(dice.oneOf(OPERATORS), keyComparator(draw.family()));
       case 1 -> new QualifierFilter(dice.oneOf(OPERATORS), keyComparator(qualifier));
       case 2 -> new ColumnPrefixFilter(prefix);

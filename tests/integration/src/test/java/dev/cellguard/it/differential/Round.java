@@ -18,9 +18,9 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.RetriesExhaustedException;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.util.StringUtils;
 
 /** A run of operations on one fresh pair of tables. */
 final class Round {
@@ -140,7 +140,7 @@ final class Round {
       return true;
     }
     List<?> expected = plain.call().send(tables.plain(), accepted);
-    if (expected.stream().anyMatch(Round::isCrash)) {
+    if (!writing && expected.stream().anyMatch(Round::isCrash)) {
       tally.add(Topic.OUTCOMES, "no answer to compare with: a filter crashed HBase");
       return true;
     }
@@ -218,10 +218,11 @@ final class Round {
     return cell.getType() == Cell.Type.Put && !isChunk(cell);
   }
 
-  /** Some nestings of stock filters end in a NullPointerException on the server. */
+  /**
+   * Some nestings of stock filters crash on the server, which the client takes for a passing fault.
+   */
   private static boolean isCrash(Object outcome) {
-    return outcome instanceof Throwable error
-        && StringUtils.stringifyException(error).contains("NullPointerException");
+    return outcome instanceof RetriesExhaustedException;
   }
 
   private static String errors(List<?> outcomes) {

@@ -63,10 +63,10 @@ final class Scanning {
                 run(style, side, new Scan(it)), it.getAllowPartialResults(), it.getBatch()));
   }
 
-  /** The stock client can overshoot a limit on rows that come in parts, so it is applied here. */
+  /** The stock client can overshoot a limit at the end of a region, so it is applied here. */
   private static List<Result> run(Style style, Side side, Scan scan) throws Exception {
     int limit = scan.getLimit();
-    if (side.guarded() || limit <= 0 || (scan.getBatch() <= 0 && !scan.getAllowPartialResults())) {
+    if (side.guarded() || limit <= 0) {
       return style.run(side, scan);
     }
     List<Result> results = new ArrayList<>(style.run(side, scan.setLimit(-1)));

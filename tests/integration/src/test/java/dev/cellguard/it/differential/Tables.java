@@ -114,6 +114,9 @@ final class Tables implements AutoCloseable {
         admin.splitRegionAsync(region, point).get();
       }
     }
+    // A reversed scan can crash on a daughter's empty half of a file, until that is compacted.
+    perform(Chore.MAJOR_COMPACTION, point);
+    perform(Chore.MAJOR_COMPACTION, Schema.ROWS.get(Schema.ROWS.indexOf(point) - 1));
   }
 
   void drop() throws IOException {

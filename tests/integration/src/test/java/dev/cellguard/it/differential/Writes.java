@@ -146,7 +146,9 @@ final class Writes {
       case 0 -> List.of(new Delete(row), put(row, false));
       case 1 -> List.of(put(row, false), new Delete(row));
       case 2 -> List.of(put(row, true), delete(row));
-      default -> List.of(put(row, true), put(row, true));
+      // Of two cells with one key, HBase keeps both or the last, by whether they share a request.
+      // The first would show once the last had expired.
+      default -> List.of(put(row, true), put(row, true).setTTL(Long.MAX_VALUE));
     };
   }
 
