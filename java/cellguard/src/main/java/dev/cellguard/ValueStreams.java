@@ -26,8 +26,6 @@ import org.apache.hadoop.hbase.client.Put;
  * connection.
  */
 public final class ValueStreams {
-  private static final long UNKNOWN_LENGTH = -1;
-
   private final Streams streams;
 
   ValueStreams(Streams streams) {
@@ -44,7 +42,7 @@ public final class ValueStreams {
    * @return the value's length
    */
   public long write(Put put, byte[] family, byte[] qualifier, InputStream in) throws IOException {
-    return streams.write(put, family, qualifier, in, UNKNOWN_LENGTH);
+    return streams.write(put, family, qualifier, in, Streams.UNKNOWN_LENGTH);
   }
 
   /**
@@ -58,9 +56,7 @@ public final class ValueStreams {
   /** The same for a file. One whose length changes meanwhile is refused. */
   public long write(Put put, byte[] family, byte[] qualifier, Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      // Pipes and devices state no length, and the kernel's own files state 0.
-      long length = Files.isRegularFile(file) ? Files.size(file) : 0;
-      return streams.write(put, family, qualifier, in, length > 0 ? length : UNKNOWN_LENGTH);
+      return streams.write(put, family, qualifier, in, Streams.lengthOf(file));
     }
   }
 

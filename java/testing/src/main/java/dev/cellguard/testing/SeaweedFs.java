@@ -3,7 +3,9 @@ package dev.cellguard.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.InetAddress;
+import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -11,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -22,6 +25,7 @@ import org.apache.hadoop.fs.FileUtil;
 public final class SeaweedFs implements FileStore {
   private static final String BUCKET = "values";
   private static final String KEY = "cellguard-test";
+  private static final List<String> SERVERS = List.of("s3", "master", "volume", "filer");
   private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
 
   /** Standard input ends when this JVM closes it or dies, however abruptly. */
@@ -29,7 +33,7 @@ public final class SeaweedFs implements FileStore {
 
   private final Path directory = Files.createTempDirectory("cellguard-s3-");
   private final Process process;
-  private final int s3Port;
+  private final Map<String, Integer> ports = new HashMap<>();
 
   private SeaweedFs() throws IOException {
     List<String> command = new ArrayList<>(List.of("sh", "-c", UNTIL_INPUT_ENDS, "sh", program()));
@@ -49,14 +53,14 @@ public final class SeaweedFs implements FileStore {
             "-s3.localSocket=" + directory.resolve("s3.sock"),
             "-filer.localSocket=" + directory.resolve("filer.sock")));
     List<ServerSocket> reserved = new ArrayList<>();
-    for (String server : List.of("s3", "master", "volume", "filer")) {
-      for (String option : List.of(".port=", ".port.grpc=")) {
+    for (String server : SERVERS) {
+      for (String option : List.of(".port", ".port.grpc")) {
         ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         reserved.add(socket);
-        command.add("-" + server + option + socket.getLocalPort());
+        ports.put(server + option, socket.getLocalPort());
+        command.add("-" + server + option + "=" + socket.getLocalPort());
       }
     }
-    s3Port = reserved.get(0).getLocalPort();
     for (ServerSocket socket : reserved) {
       socket.close();
     }
@@ -72,6 +76,7 @@ public final class SeaweedFs implements FileStore {
     Instant deadline = Instant.now().plus(START_TIMEOUT);
     while (true) {
       try {
+        server.createBucket();
         server.storeSomething();
         return server;
       } catch (IOException e) {
@@ -94,7 +99,7 @@ public final class SeaweedFs implements FileStore {
   @Override
   public Map<String, String> clientSettings() {
     return Map.of(
-        "fs.s3a.endpoint", "http://" + ServerSettings.LOOPBACK + ":" + s3Port,
+        "fs.s3a.endpoint", address("s3"),
         "fs.s3a.endpoint.region", "us-east-1",
         "fs.s3a.path.style.access", "true",
         "fs.s3a.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
@@ -110,18 +115,37 @@ public final class SeaweedFs implements FileStore {
     process.getOutputStream().close();
     process.onExit().join();
     FileUtil.fullyDelete(directory.toFile());
+    for (String server : SERVERS) {
+      // No option moves these.
+      String socket = "seaweedfs-" + server + "-grpc-" + ports.get(server + ".port.grpc") + ".sock";
+      Files.deleteIfExists(Path.of("/tmp", socket));
+    }
+  }
+
+  private String address(String server) {
+    return "http://" + ServerSettings.LOOPBACK + ":" + ports.get(server + ".port");
   }
 
   private Path log() {
     return directory.resolve("server.log");
   }
 
-  /** The first object also creates the bucket. */
+  /** A bucket is a directory of the filer's, which needs no signed request. */
+  private void createBucket() throws IOException {
+    URI bucket = URI.create(address("filer") + "/buckets/" + BUCKET + "/");
+    HttpURLConnection request = (HttpURLConnection) bucket.toURL().openConnection(Proxy.NO_PROXY);
+    request.setRequestMethod("POST");
+    // A refusal shows when the bucket is used.
+    request.getResponseCode();
+    request.disconnect();
+  }
+
   private void storeSomething() throws IOException {
     Configuration conf = new Configuration();
     clientSettings().forEach(conf::set);
     try (FileSystem files = FileSystem.newInstance(URI.create(uri("")), conf);
-        var out = files.createFile(new org.apache.hadoop.fs.Path("/ready")).overwrite(true).build()) {
+        var out =
+            files.createFile(new org.apache.hadoop.fs.Path("/ready")).overwrite(true).build()) {
       out.write(new byte[64 << 10]);
     }
   }

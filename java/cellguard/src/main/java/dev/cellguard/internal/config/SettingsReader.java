@@ -16,7 +16,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** Reads typed values, and remembers which keys were asked for so that others can be refused. */
-final class SettingsReader {
+public final class SettingsReader {
   private static final String PREFIX = "cellguard.";
   private static final Pattern SIZE =
       Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?", Pattern.CASE_INSENSITIVE);
@@ -96,7 +96,8 @@ final class SettingsReader {
     }
   }
 
-  private static long toMillis(String text) {
+  /** Parses a time such as {@code 90s}. It throws a runtime exception for anything else. */
+  public static long toMillis(String text) {
     Matcher time = TIME.matcher(text.equals("0") ? "0s" : text);
     require(time.matches());
     TimeUnit unit =
@@ -109,7 +110,8 @@ final class SettingsReader {
         .longValueExact();
   }
 
-  private static long toBytes(String text) {
+  /** Parses a size such as {@code 20m}. It throws a runtime exception for anything else. */
+  public static long toBytes(String text) {
     Matcher size = SIZE.matcher(text);
     require(size.matches());
     String unit = size.group(2);

@@ -127,8 +127,11 @@ public final class Root implements Closeable {
 
   private synchronized FileSystem files() throws IOException {
     if (opened == null && !closed) {
+      Configuration own = new Configuration(conf);
+      // From Hadoop 3.4.3 S3A's default stream reads ahead by up to gigabytes, on the heap.
+      own.setIfUnset("fs.s3a.input.stream.type", "classic");
       // Not the cached instance, which any other part of the program may close.
-      opened = FileSystem.newInstance(path.toUri(), conf);
+      opened = FileSystem.newInstance(path.toUri(), own);
     }
     FileSystem files = opened;
     if (files == null || closed) {

@@ -9,6 +9,8 @@ import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.NavigableSet;
 import java.util.function.BiFunction;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes and reads single values of one table as streams. Every call blocks. */
 public final class Streams {
+  /** The length of a stream that states none. */
+  public static final long UNKNOWN_LENGTH = -1;
+
   private static final int MAX_OPENS = 10;
 
   private final TableOperations table;
@@ -35,6 +40,12 @@ public final class Streams {
       throw new RefusedException(name + " is one of HBase's own tables; use a Table for it");
     }
     this.table = table.inline();
+  }
+
+  /** A file's length. Pipes and devices state none, and the kernel's own files state 0. */
+  public static long lengthOf(Path file) throws IOException {
+    long length = Files.isRegularFile(file) ? Files.size(file) : 0;
+    return length > 0 ? length : UNKNOWN_LENGTH;
   }
 
   /** Sends a copy of {@code put} with one more cell. A negative length is one that is not known. */

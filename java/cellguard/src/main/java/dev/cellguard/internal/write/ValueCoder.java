@@ -88,6 +88,7 @@ final class ValueCoder {
   }
 
   /** Codes what a stream holds, which is {@code length} bytes unless that is negative. */
+  @SuppressWarnings("ByteBufferBackingArray") // Only asks whose array it is.
   EncodedValue code(InputStream in, long length) throws IOException {
     return code(
         length,
