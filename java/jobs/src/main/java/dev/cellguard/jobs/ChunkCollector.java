@@ -17,9 +17,12 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
@@ -36,10 +39,12 @@ public final class ChunkCollector {
    *
    * @param appendedValues chunked values that are newer than their chunks, and so written again
    */
-  public record Totals(long deadChunkBytes, long appendedValues) {}
+  public record Totals(long deadChunkBytes, long appendedValues, long skipped) {}
 
   record RowOutcome(long deadChunkBytes, long appendedValues, List<String> skipped)
-      implements Serializable {}
+      implements Serializable {
+    static final RowOutcome CLEAN = new RowOutcome(0, 0, List.of());
+  }
 
   /**
    * Removes dead chunks, and renews those of values that a client without Cellguard appended to.
@@ -54,7 +59,10 @@ public final class ChunkCollector {
       boolean execute,
       Sink<String> skipped)
       throws IOException {
-    List<TableName> chosen = new ArrayList<>(tables);
+    LongAdder deadBytes = new LongAdder();
+    LongAdder appended = new LongAdder();
+    LongAdder skips = new LongAdder();
+    Set<TableName> chosen = new LinkedHashSet<>(tables);
     for (TableName table : tables.isEmpty() ? context.admin().listTableNames() : new TableName[0]) {
       if (SnapshotClone.isOne(table)) {
         continue;
@@ -62,24 +70,25 @@ public final class ChunkCollector {
       if (context.admin().isTableEnabled(table)) {
         chosen.add(table);
       } else {
+        skips.increment();
         skipped.accept("table " + table + " is not enabled");
       }
     }
     context.requireSightOf(chosen);
-    long[] sums = new long[2];
     runner.run(
         "chunks",
         context,
         new Task(execute),
         context.ranges(chosen),
         row -> {
-          sums[0] += row.deadChunkBytes();
-          sums[1] += row.appendedValues();
+          deadBytes.add(row.deadChunkBytes());
+          appended.add(row.appendedValues());
+          skips.add(row.skipped().size());
           for (String why : row.skipped()) {
             skipped.accept(why);
           }
         });
-    return new Totals(sums[0], sums[1]);
+    return new Totals(deadBytes.sum(), appended.sum(), skips.sum());
   }
 
   record Task(boolean execute) implements RegionTask<RowOutcome> {
@@ -98,7 +107,10 @@ public final class ChunkCollector {
           chunk -> {
             byte[] row = CellUtil.cloneRow(chunk);
             if (!Arrays.equals(previous.getAndSet(row), row)) {
-              findings.accept(collect(context, table, row, byValue));
+              RowOutcome outcome = collect(context, table, row, byValue);
+              if (!outcome.equals(RowOutcome.CLEAN)) {
+                findings.accept(outcome);
+              }
             }
           });
     }

@@ -1,6 +1,5 @@
 package dev.cellguard.jobs;
 
-import org.apache.hadoop.hbase.TableNotFoundException;
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.client.Guards;
@@ -14,13 +13,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeSet;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
+import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
@@ -86,15 +84,28 @@ public final class JobContext implements Closeable {
     List<RowRange> ranges = new ArrayList<>();
     for (TableName table : tables) {
       requireEnabled(table);
-      NavigableSet<byte[]> starts = new TreeSet<>(Bytes.BYTES_COMPARATOR);
-      starts.add(HConstants.EMPTY_START_ROW);
-      try (RegionLocator locator = stock.getRegionLocator(table)) {
-        starts.addAll(List.of(locator.getStartKeys()));
+      ranges.addAll(cut(new RowRange(table.getNameAsString(), "", "")));
+    }
+    return ranges;
+  }
+
+  /** Cuts a range at the starts of the regions that it has now. */
+  List<RowRange> cut(RowRange rows) throws IOException {
+    byte[] first = Bytes.toBytesBinary(rows.start());
+    byte[] after = Bytes.toBytesBinary(rows.end());
+    NavigableSet<byte[]> starts = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    try (RegionLocator locator = stock.getRegionLocator(rows.tableName())) {
+      starts.addAll(List.of(locator.getStartKeys()));
+    }
+    starts.add(first);
+    List<RowRange> ranges = new ArrayList<>();
+    for (byte[] start : starts.tailSet(first)) {
+      byte[] next = starts.higher(start);
+      if (next == null || (after.length > 0 && Bytes.compareTo(next, after) >= 0)) {
+        ranges.add(RowRange.of(rows.tableName(), start, after));
+        break;
       }
-      for (byte[] start : starts) {
-        byte[] end = Objects.requireNonNullElse(starts.higher(start), HConstants.EMPTY_END_ROW);
-        ranges.add(RowRange.of(table, start, end));
-      }
+      ranges.add(RowRange.of(rows.tableName(), start, next));
     }
     return ranges;
   }
@@ -102,7 +113,8 @@ public final class JobContext implements Closeable {
   /** Throws unless this is a user's table that can be read now. */
   public void requireEnabled(TableName table) throws IOException {
     if (table.isSystemTable()) {
-      throw new RefusedException(table + " is one of HBase's own tables, which Cellguard leaves be");
+      throw new RefusedException(
+          table + " is one of HBase's own tables, which Cellguard leaves be");
     }
     if (!admin.tableExists(table)) {
       throw new TableNotFoundException(table);
@@ -112,19 +124,25 @@ public final class JobContext implements Closeable {
     }
   }
 
-  /** Passes on the stored cells that a scan returns. */
-  public void scan(TableName name, Scan scan, Sink<Cell> cells) throws IOException {
+  /**
+   * Passes on the stored cells that a scan returns.
+   *
+   * @return whether one scanner served it all, and so it shows one moment. A scanner that is opened
+   *     again keeps its old read point, though versions may have been compacted away meanwhile.
+   */
+  public boolean scan(TableName name, Scan scan, Sink<Cell> cells) throws IOException {
     try (Table table = stock.getTable(name);
-        ResultScanner scanner = table.getScanner(scan)) {
+        ResultScanner scanner = table.getScanner(scan.setScanMetricsEnabled(true))) {
       for (Result part = scanner.next(); part != null; part = scanner.next()) {
         for (Cell cell : part.rawCells()) {
           cells.accept(cell);
         }
       }
-    }
-    // Whatever a scanner makes of an interrupt, it must not pass for the end of the rows.
-    if (Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException("Interrupted while scanning " + name);
+      // Whatever a scanner makes of an interrupt, it must not pass for the end of the rows.
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException("Interrupted while scanning " + name);
+      }
+      return scanner.getScanMetrics().countOfRegions.get() == 1;
     }
   }
 
@@ -133,7 +151,8 @@ public final class JobContext implements Closeable {
     List<SecurityCapability> security = admin.getSecurityCapabilities();
     if (security.contains(SecurityCapability.CELL_VISIBILITY)) {
       throw new RefusedException(
-          "this cluster has visibility labels, which may hide cells; nothing is removed here");
+          "this cluster has visibility labels, which may hide cells from any user, so nothing can"
+              + " be removed safely");
     }
     if (security.contains(SecurityCapability.AUTHORIZATION)
         && admin.hasUserPermissions(needed).contains(false)) {

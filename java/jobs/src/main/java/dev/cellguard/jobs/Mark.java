@@ -18,6 +18,7 @@ import java.util.UUID;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
+import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.access.Permission.Action;
 
@@ -84,7 +85,10 @@ final class Mark {
       scan("mark", tables);
     } catch (TableNotEnabledException e) {
       throw new RefusedException(
-          e.getMessage() + ", and may hold references; enable or drop it, or leave objects out", e);
+          e.getMessage() + ", and may hold references; enable or drop it, or use --chunks-only", e);
+    } catch (TableNotFoundException e) {
+      throw new RefusedException(
+          "table " + e.getMessage() + " was dropped meanwhile; run again", e);
     }
   }
 

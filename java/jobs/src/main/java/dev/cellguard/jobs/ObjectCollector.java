@@ -18,9 +18,7 @@ import java.util.UUID;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
-import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.client.TableDescriptor;
-import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
 import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
 
 /**
@@ -48,8 +46,8 @@ public final class ObjectCollector {
   private long writing;
   private long quarantined;
   private long quarantinedBytes;
-  private long removed;
-  private long removedBytes;
+  private long due;
+  private long dueBytes;
   private long unreadSnapshots;
 
   /** What to do about replication peers, whose copies of a cell name this cluster's object. */
@@ -66,15 +64,17 @@ public final class ObjectCollector {
    * How to collect.
    *
    * @param grace how long an object stays once a run has found it unreachable
-   * @param claimLife how long a writer may be silent before it counts as dead
    * @param execute false to change nothing
    */
-  public record Options(Duration grace, Duration claimLife, Peers peers, boolean execute) {}
+  public record Options(Duration grace, Peers peers, boolean execute) {}
 
   /**
    * What was done, or would be.
    *
    * @param objects how many this cluster had under the root
+   * @param writing those that no cell names yet, but a writer has claimed
+   * @param quarantined those that are unreachable, for less than the grace so far
+   * @param due those past the grace, which {@code execute} removes
    * @param unreadSnapshots snapshots that a run without {@code execute} left out, which may reach
    *     some of what it counts as unreachable
    */
@@ -83,8 +83,8 @@ public final class ObjectCollector {
       long writing,
       long quarantined,
       long quarantinedBytes,
-      long removed,
-      long removedBytes,
+      long due,
+      long dueBytes,
       long unreadSnapshots) {}
 
   private interface Files {
@@ -126,7 +126,7 @@ public final class ObjectCollector {
       delete(lapsedClaims.stream().map(id -> root.claim(owner, id)).toList());
     }
     return new Totals(
-        objects, writing, quarantined, quarantinedBytes, removed, removedBytes, unreadSnapshots);
+        objects, writing, quarantined, quarantinedBytes, due, dueBytes, unreadSnapshots);
   }
 
   private void listObjects(Spill listed) throws IOException {
@@ -144,7 +144,7 @@ public final class ObjectCollector {
   }
 
   private void listClaims() throws IOException {
-    long lapsedMs = System.currentTimeMillis() - options.claimLife().toMillis();
+    long lapsedMs = System.currentTimeMillis() - Upload.CLAIM_LIFE.toMillis();
     list(
         root.claims(owner),
         (id, file) -> (file.getModificationTime() < lapsedMs ? lapsedClaims : claimed).add(id));
@@ -188,7 +188,13 @@ public final class ObjectCollector {
     unreadSnapshots +=
         new Mark(cluster, runner, owner, options.execute(), id -> reached.add(id, 0)).run();
     for (ReplicationPeerDescription peer : peers) {
-      try (JobContext next = connect(cluster, peer)) {
+      try (JobContext next =
+          JobContext.open(PeerSettings.of(cluster.stock().getConfiguration(), peer))) {
+        if (next.guard().objects().owner().equals(cluster.guard().objects().owner())) {
+          throw new RefusedException(
+              ("the address of replication peer " + peer.getPeerId() + " leads to a cluster with")
+                  + " this one's id, so the peer cannot be marked; check its cluster key");
+        }
         mark(next, reached);
       }
     }
@@ -207,22 +213,6 @@ public final class ObjectCollector {
         && peer.getPeerConfig().needToReplicate(table.getTableName());
   }
 
-  private static JobContext connect(JobContext source, ReplicationPeerDescription peer)
-      throws IOException {
-    ReplicationPeerConfig config = peer.getPeerConfig();
-    if (config.getClusterKey() == null || config.getClusterKey().isBlank()) {
-      throw new RefusedException(
-          "replication peer " + peer.getPeerId() + " names no HBase cluster that could be marked");
-    }
-    var conf =
-        HBaseConfiguration.createClusterConf(
-            source.stock().getConfiguration(), config.getClusterKey());
-    // Any other registry would ignore the cluster key, and lead back to the source.
-    conf.unset("hbase.client.registry.impl");
-    config.getConfiguration().forEach(conf::set);
-    return JobContext.open(conf);
-  }
-
   private void sweep(int shard, Spill listed, Spill reached, long markedMs) throws IOException {
     Map<WriteId, Long> unreachable = new HashMap<>();
     listed.forEach(shard, unreachable::put);
@@ -233,7 +223,7 @@ public final class ObjectCollector {
     Quarantine quarantine = new Quarantine(root, owner, shard);
     Map<WriteId, Long> before = quarantine.read();
     Map<WriteId, Long> after = new HashMap<>();
-    List<Path> due = new ArrayList<>();
+    List<Path> doomed = new ArrayList<>();
     unreachable.forEach(
         (id, bytes) -> {
           long sinceMs = Math.min(markedMs, before.getOrDefault(id, markedMs));
@@ -244,13 +234,13 @@ public final class ObjectCollector {
             quarantined++;
             quarantinedBytes += bytes;
           } else {
-            due.add(root.object(owner, id));
-            removed++;
-            removedBytes += bytes;
+            doomed.add(root.object(owner, id));
+            due++;
+            dueBytes += bytes;
           }
         });
     if (options.execute()) {
-      delete(due);
+      delete(doomed);
       if (!after.equals(before)) {
         quarantine.write(after);
       }

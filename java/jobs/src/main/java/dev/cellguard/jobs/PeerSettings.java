@@ -24,6 +24,7 @@ public final class PeerSettings {
     conf.unset(HConstants.CLIENT_ZOOKEEPER_QUORUM);
     conf.unset(HConstants.CLIENT_ZOOKEEPER_CLIENT_PORT);
     conf.unset("hbase.client.bootstrap.servers");
+    conf.unset("hbase.client.registry.impl");
     peer.getPeerConfig().getConfiguration().forEach(conf::set);
     return conf;
   }

@@ -22,6 +22,7 @@ import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.SnapshotDescription;
 import org.apache.hadoop.hbase.client.Table;
@@ -29,10 +30,13 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
+import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.hbase.security.access.Permission.Action;
 
 /**
  * Erases one row with its chunks and objects, and says what it cannot erase. The row goes first. A
- * run that is cut short can be repeated, because deleted cells still name their objects.
+ * run that is cut short can be repeated while deleted cells still name their objects, and what it
+ * misses is left to gc.
  */
 public final class Purge {
   private final JobContext context;
@@ -70,9 +74,17 @@ public final class Purge {
     Set<ObjectName> objects = keptObjects();
     if (root == null && !objects.isEmpty()) {
       throw new RefusedException(
-          Locations.of(name, row) + " has values in an external store; set cellguard.external.root");
+          Locations.of(name, row)
+              + " has values in an external store; set cellguard.external.root");
+    }
+    if (!objects.isEmpty()) {
+      // Any table may be a clone that shares them.
+      context.requireSight(List.of(Permission.newBuilder().withActions(Action.READ).build()));
     }
     List<Cell> keys = keys(true);
+    if (keys.isEmpty()) {
+      remains.add("HBase has no cell in " + Locations.of(name, row) + "; check its spelling.");
+    }
     if (execute) {
       deleteRow(keys);
       // A write may have come between the listing and the delete, and another after it.
@@ -107,10 +119,12 @@ public final class Purge {
       versions.addColumn(family, qualifier, key.getTimestamp());
     }
     try (Table table = context.stock().getTable(name)) {
-      if (!blanks.isEmpty()) {
-        table.put(blanks);
+      if (blanks.isEmpty()) {
+        table.delete(new Delete(row));
+      } else {
+        // As one change, so that no read of the present meets a blank.
+        table.mutateRow(RowMutations.of(List.of(blanks, new Delete(row))));
       }
-      table.delete(new Delete(row));
       if (!versions.isEmpty() && !keys(false).isEmpty()) {
         table.delete(versions);
       }
@@ -137,6 +151,10 @@ public final class Purge {
           root.delete(path);
         }
         removed.add(path.toString());
+      } else {
+        remains.add(
+            ("Object " + path + " is not there. Unless an earlier run removed it, check that")
+                + " cellguard.external.root is the one that it was written to.");
       }
     }
     remains.add(
@@ -152,7 +170,9 @@ public final class Purge {
         continue;
       }
       if (!context.admin().isTableEnabled(other)) {
-        remains.add("Table " + other + " is not enabled, and was not searched for a copy.");
+        remains.add(
+            ("Table " + other + " is not enabled, and was not searched. If it is a clone, it keeps")
+                + " its copy of the row, without the objects.");
       } else if (objects.removeAll(visibleObjects(other))) {
         remains.add(
             "Table " + other + " shares objects with this row, which stay until it is purged too.");

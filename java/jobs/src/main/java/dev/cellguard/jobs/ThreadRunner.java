@@ -1,15 +1,15 @@
 package dev.cellguard.jobs;
 
-import java.io.InterruptedIOException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Workers;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs tasks on this JVM's threads, and stops them all at the first failure. */
 public final class ThreadRunner implements TaskRunner {

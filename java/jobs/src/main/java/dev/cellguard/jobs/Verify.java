@@ -13,7 +13,10 @@ import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.TableNotEnabledException;
+import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads every version of every value that has an envelope, and checks all its blocks. */
@@ -69,6 +72,9 @@ public final class Verify {
         return new Checked(value.writeTo(OutputStream.nullOutputStream()), null);
       } catch (ReplacedException e) {
         return new Checked(0, null);
+      } catch (TableNotFoundException | TableNotEnabledException | AccessDeniedException e) {
+        // These say nothing about the value.
+        throw e;
       } catch (DoNotRetryIOException e) {
         return new Checked(0, CellProblem.of(table, cell, e));
       }

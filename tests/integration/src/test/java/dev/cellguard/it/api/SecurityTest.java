@@ -11,7 +11,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cellguard.GuardedConnection;
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.external.Upload;
+import dev.cellguard.jobs.ChunkCollector;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.ObjectCollector;
+import dev.cellguard.jobs.Purge;
+import dev.cellguard.jobs.TaskRunner;
+import dev.cellguard.jobs.ThreadRunner;
 import dev.cellguard.testing.EmbeddedHBase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
@@ -34,11 +46,16 @@ import org.apache.hadoop.hbase.security.visibility.CellVisibility;
 import org.apache.hadoop.hbase.security.visibility.VisibilityClient;
 import org.apache.hadoop.hbase.security.visibility.VisibilityController;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Chunks are as visible as their value, to HBase's own access and label checks. */
 class SecurityTest {
   private static final String SECRET = "secret";
+  private static final TaskRunner THREADS = new ThreadRunner(1, (title, done, all) -> {});
+
+  @TempDir private static Path root;
 
   @Test
   void cellPermissionsCoverChunks() throws Throwable {
@@ -49,6 +66,11 @@ class SecurityTest {
       assertThat(read(table, "stranger", false).isEmpty()).isTrue();
 
       columnGrantsNeitherWriteChunksNorReclaimThem(table);
+      assertRemovalsRefused(table, "clerk", "may be hidden from this user");
+      try (JobContext superuser = JobContext.open(table.settings())) {
+        assertThat(ChunkCollector.run(superuser, THREADS, List.of(), true, why -> {}).skipped())
+            .isZero();
+      }
 
       long written = table.stock().get(new Get(ROW)).rawCells()[0].getTimestamp();
       table.guarded().append(new Append(ROW).addColumn(F, Q, Q));
@@ -99,10 +121,33 @@ class SecurityTest {
       assertThat(read(table, "stranger", false).isEmpty()).isTrue();
       assertThat(read(table, "reader", true).value()).isEqualTo(Bytes.add(chunked(1), Q));
 
+      assertRemovalsRefused(table, "stranger", "visibility labels");
+
       // This delete carries no label, so it masks nothing, though it seems to.
       table.guarded().delete(new Delete(ROW).addColumns(F, Q));
       table.closeClients();
       assertThat(read(table, "reader", true).value()).isEqualTo(Bytes.add(chunked(1), Q));
+    }
+  }
+
+  private static void assertRemovalsRefused(SmallTable table, String name, String why)
+      throws IOException {
+    Configuration conf = new Configuration(table.settings());
+    conf.set("cellguard.external.root", root.toUri().toString());
+    User user = User.createUserForTesting(conf, name, new String[0]);
+    try (JobContext jobs = new JobContext(ConnectionFactory.createConnection(conf, user))) {
+      Upload orphan = jobs.guard().objects().create();
+      orphan.complete();
+      orphan.release();
+      var options = new ObjectCollector.Options(Duration.ZERO, ObjectCollector.Peers.IGNORE, true);
+      List<TableName> tables = List.of(table.name());
+      for (ThrowingCallable removal :
+          List.<ThrowingCallable>of(
+              () -> ChunkCollector.run(jobs, THREADS, tables, true, skipped -> {}),
+              () -> ObjectCollector.run(jobs, THREADS, options),
+              () -> Purge.run(jobs, table.name(), ROW, true))) {
+        assertThatThrownBy(removal).isInstanceOf(RefusedException.class).hasMessageContaining(why);
+      }
     }
   }
 

@@ -2,29 +2,42 @@ package dev.cellguard.it.external;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Map;
-import java.io.UncheckedIOException;
 import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm;
+import dev.cellguard.it.differential.Housekeeper;
+import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.ObjectCollector;
+import dev.cellguard.jobs.ObjectCollector.Peers;
+import dev.cellguard.jobs.TaskRunner;
+import dev.cellguard.jobs.ThreadRunner;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,6 +50,11 @@ abstract class ExternalFixture {
   static final int BLOCK_BYTES = 16 << 10;
   static final int CHUNKED_BYTES = 100_000;
   static final int EXTERNAL_BYTES = 300_000;
+
+  /** Whether to test at sizes that take minutes. */
+  static final boolean FULL_SIZE = System.getProperty("cellguard.test.full") != null;
+
+  static final TaskRunner THREADS = new ThreadRunner(2, (title, done, all) -> {});
 
   private static EmbeddedHBase server;
 
@@ -64,7 +82,7 @@ abstract class ExternalFixture {
   @BeforeEach
   void openConnections() throws IOException {
     root = temp.resolve("root");
-    stock = ConnectionFactory.createConnection(server().configuration());
+    stock = ConnectionFactory.createConnection(configuration());
     guarded = connect();
   }
 
@@ -77,6 +95,8 @@ abstract class ExternalFixture {
   /** The usual settings, and then others written {@code key=value}. */
   Configuration configuration(String... settings) {
     Configuration conf = server().configuration();
+    conf.setInt("hbase.client.pause", 10);
+    conf.setInt("hbase.client.retries.number", 60);
     conf.set("cellguard.threshold", "32k");
     conf.setInt("cellguard.chunk.size", BLOCK_BYTES);
     conf.set("cellguard.external.threshold", "200k");
@@ -96,8 +116,63 @@ abstract class ExternalFixture {
     return ScratchTable.create(
         stock,
         table ->
-            table.modifyColumnFamily(
-                family.apply(ColumnFamilyDescriptorBuilder.newBuilder(FAMILY)).build()));
+            housekept(table)
+                .modifyColumnFamily(
+                    family.apply(ColumnFamilyDescriptorBuilder.newBuilder(FAMILY)).build()));
+  }
+
+  static TableDescriptorBuilder housekept(TableDescriptorBuilder table) {
+    try {
+      return table.setCoprocessor(Housekeeper.class.getName());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Has a table of one region do this, and waits. */
+  void housekeep(TableName name, Chore... chores) throws IOException {
+    try (Table table = stock.getTable(name)) {
+      for (Chore chore : chores) {
+        table.get(chore.forRegionOf(FAMILY));
+      }
+    }
+  }
+
+  /** Deletes a row so that HBase keeps no trace of it. */
+  void drop(TableName name, String row) throws IOException {
+    try (Table table = stock.getTable(name)) {
+      table.delete(new Delete(Bytes.toBytes(row)));
+    }
+    housekeep(name, Chore.FLUSH, Chore.MAJOR_COMPACTION);
+  }
+
+  /** Runs gc on objects with no grace at all, so that nothing but the mark protects them. */
+  static ObjectCollector.Totals collect(Configuration conf, TaskRunner runner) throws IOException {
+    return collect(conf, runner, new ObjectCollector.Options(Duration.ZERO, Peers.REFUSE, true));
+  }
+
+  static ObjectCollector.Totals collect(
+      Configuration conf, TaskRunner runner, ObjectCollector.Options options) throws IOException {
+    try (JobContext context = JobContext.open(conf)) {
+      return ObjectCollector.run(context, runner, options).orElseThrow();
+    }
+  }
+
+  ObjectCollector.Totals collect() throws IOException {
+    return collect(configuration(), THREADS);
+  }
+
+  /** Makes a row's envelope name another owner and id, with a valid checksum. */
+  void forge(TableName name, String row, byte[] owner, byte[] id) throws IOException {
+    write(stock, name, put(row, forged(CellUtil.cloneValue(storedCell(name, row)), owner, id)));
+  }
+
+  static byte[] forged(byte[] envelope, byte[] owner, byte[] id) {
+    ByteBuffer fields = ByteBuffer.wrap(envelope.clone());
+    fields.put(90, id).put(envelope.length - 20, owner);
+    CRC32 crc = new CRC32();
+    crc.update(fields.array(), 0, envelope.length - 4);
+    return fields.putInt(envelope.length - 4, (int) crc.getValue()).array();
   }
 
   static byte[] external(long seed) {

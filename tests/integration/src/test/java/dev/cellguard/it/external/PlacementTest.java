@@ -7,23 +7,21 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm.Placement;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.Purge;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.zip.CRC32;
 import org.apache.commons.io.FileUtils;
-import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Delete;
@@ -219,18 +217,19 @@ class PlacementTest extends ExternalFixture {
   @Test
   void anEnvelopeCannotSpellAPath() throws IOException {
     write(guarded, name, put("r", value));
-    byte[] envelope = CellUtil.cloneValue(storedCell(name, "r"));
-    Files.write(temp.resolve("outside"), value);
+    Path outside = Files.write(temp.resolve("outside"), value);
     byte[] path = Bytes.toBytes("/../..//outside\0");
-    ByteBuffer fields = ByteBuffer.wrap(envelope).put(90, path).put(envelope.length - 20, path);
-    CRC32 crc = new CRC32();
-    crc.update(envelope, 0, envelope.length - 4);
-    fields.putInt(envelope.length - 4, (int) crc.getValue());
-    write(stock, name, put("r", envelope));
+    forge(name, "r", path, path);
 
     String hex = Bytes.toHex(path);
     assertThatThrownBy(() -> read(guarded, name, get("r")))
         .isInstanceOf(CorruptValueException.class)
         .hasMessageContaining(root + "/" + hex + "/00/" + hex + " is missing");
+    collect();
+    try (JobContext context = JobContext.open(configuration())) {
+      assertThat(Purge.run(context, name, Bytes.toBytes("r"), true).remains())
+          .anyMatch(line -> line.contains(root + "/" + hex + "/00/" + hex));
+    }
+    assertThat(outside).exists();
   }
 }

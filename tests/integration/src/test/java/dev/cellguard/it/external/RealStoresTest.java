@@ -7,6 +7,9 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm.Placement;
 import dev.cellguard.ValueStreams;
 import dev.cellguard.errors.CorruptValueException;
+import dev.cellguard.jobs.ObjectCollector.Options;
+import dev.cellguard.jobs.ObjectCollector.Peers;
+import dev.cellguard.jobs.ObjectCollector.Totals;
 import dev.cellguard.testing.FileStore;
 import dev.cellguard.testing.LocalHdfs;
 import dev.cellguard.testing.PatternStream;
@@ -14,6 +17,7 @@ import dev.cellguard.testing.ScratchTable;
 import dev.cellguard.testing.SeaweedFs;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -32,6 +36,9 @@ import org.junit.jupiter.api.Test;
 /** The external placement on a real HDFS and a real S3 server, with default limits. */
 class RealStoresTest extends ExternalFixture {
   private static final int MIB = 1 << 20;
+  private static final int PUT_BYTES = (FULL_SIZE ? 300 : 24) * MIB;
+  private static final long STREAM_BYTES = FULL_SIZE ? 5L << 30 : 150 * MIB;
+  private static final String STREAM_HEAP = FULL_SIZE ? "-Xmx256m" : "-Xmx128m";
 
   @Test
   void onHdfs() throws Exception {
@@ -59,24 +66,36 @@ class RealStoresTest extends ExternalFixture {
 
   private void serveValuesAndThenGoDown(FileStore store) throws Exception {
     Configuration conf = configuration(store, "root");
-    try (ScratchTable scratch = ScratchTable.create(stock);
+    try (ScratchTable scratch = tableWith(family -> family);
         Connection connection = Cellguard.connect(conf)) {
       TableName name = scratch.name();
-      byte[] value = new PatternStream(0, 300 * MIB).readNBytes(300 * MIB);
+      byte[] value = new PatternStream(0, PUT_BYTES).readNBytes(PUT_BYTES);
       write(connection, name, put("r", value));
       assertThat(form(name, "r").placement()).isEqualTo(Placement.EXTERNAL);
       assertSame(read(connection, name, get("r")), value);
 
       ValueStreams streams = Cellguard.streams(connection, name);
-      try (InputStream range = streams.open(get("r"), 200 * MIB + 1, 9 * MIB).orElseThrow()) {
-        assertThat(new PatternStream(200 * MIB + 1, 9 * MIB).matches(range)).isTrue();
+      try (InputStream range = streams.open(get("r"), 9 * MIB + 1, 9 * MIB).orElseThrow()) {
+        assertThat(new PatternStream(9 * MIB + 1, 9 * MIB).matches(range)).isTrue();
       }
-      Writer.start(conf, "-Xmx128m", name, Writer.Step.NONE, 400 * MIB).awaitSuccess();
+      Writer.start(conf, STREAM_HEAP, name, Writer.Step.NONE, STREAM_BYTES).awaitSuccess();
+      checkCollecting(conf, name);
+      assertSame(read(connection, name, get("r")), value);
       checkLostObject(conf, connection, name);
 
       store.close();
       checkStoreDown(connection, name);
     }
+  }
+
+  private void checkCollecting(Configuration conf, TableName name) throws IOException {
+    drop(name, Writer.Step.NONE.name());
+    Options patient = new Options(Duration.ofMillis(1), Peers.REFUSE, true);
+    assertThat(collect(conf, THREADS, patient))
+        .isEqualTo(new Totals(2, 0, 1, STREAM_BYTES, 0, 0, 0));
+    assertThat(collect(conf, THREADS, patient))
+        .isEqualTo(new Totals(2, 0, 0, 0, 1, STREAM_BYTES, 0));
+    assertThat(collect(conf, THREADS, patient)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 0));
   }
 
   private void checkLostObject(Configuration conf, Connection connection, TableName name)

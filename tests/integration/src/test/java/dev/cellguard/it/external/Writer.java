@@ -45,7 +45,7 @@ final class Writer {
       throws IOException {
     Process process =
         ChildJvm.of(
-                List.of(heap, "-XX:TieredStopAtLevel=1"),
+                List.of(heap, "-XX:+ExitOnOutOfMemoryError"),
                 Writer.class,
                 table.toString(),
                 step.name(),

@@ -1,0 +1,280 @@
+package dev.cellguard.it.external;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.jobs.ChunkCollector;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.ObjectCollector.Options;
+import dev.cellguard.jobs.ObjectCollector.Peers;
+import dev.cellguard.jobs.ObjectCollector.Totals;
+import dev.cellguard.jobs.Purge;
+import dev.cellguard.jobs.Sink;
+import dev.cellguard.testing.EmbeddedHBase;
+import dev.cellguard.testing.SampleData;
+import dev.cellguard.testing.ScratchTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.KeepDeletedCells;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What gc removes, spares and refuses in a cluster that stands still. */
+class CollectingTest extends ExternalFixture {
+  private static final int DAY_SECONDS = 86_400;
+
+  private final byte[] value = external(1);
+  private ScratchTable scratch;
+  private TableName name;
+
+  @BeforeEach
+  void createTable() throws IOException {
+    scratch = tableWith(family -> family);
+    name = scratch.name();
+  }
+
+  @AfterEach
+  void dropTable() throws IOException {
+    scratch.close();
+  }
+
+  @Test
+  void anObjectGoesOnlyOnExecuteAndAfterAQuarantineInWhichItCanBeRead() throws IOException {
+    write(guarded, name, put("r", value));
+    byte[] backup = CellUtil.cloneValue(storedCell(name, "r"));
+    drop(name, "r");
+    List<Path> untouched = files(".*");
+    assertThat(collect(Duration.ZERO, false).due()).isEqualTo(1);
+    assertThat(collect(Duration.ofDays(35), false).quarantined()).isEqualTo(1);
+    assertThat(files(".*")).isEqualTo(untouched);
+
+    Totals waiting = new Totals(1, 0, 1, EXTERNAL_BYTES, 0, 0, 0);
+    assertThat(collect(Duration.ofDays(35), true)).isEqualTo(waiting);
+    assertThat(collect(Duration.ofDays(35), true)).isEqualTo(waiting);
+    write(stock, name, put("r", backup));
+    assertSame(read(guarded, name, get("r")), value);
+    assertThat(collect(Duration.ofMillis(1), true)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 0));
+
+    // The quarantine starts anew, and again if its list is torn.
+    drop(name, "r");
+    assertThat(collect(Duration.ofMillis(1), true)).isEqualTo(waiting);
+    Path list = files(".*/unreachable/.*").get(0);
+    Files.write(list, Arrays.copyOf(Files.readAllBytes(list), 30));
+    assertThat(collect(Duration.ofMillis(1), true)).isEqualTo(waiting);
+    assertThat(collect(Duration.ofMillis(1), true).dueBytes()).isEqualTo(EXTERNAL_BYTES);
+    assertThat(files(".*")).isEmpty();
+  }
+
+  @Test
+  void everyVersionThatHBaseKeepsHoldsItsObject() throws IOException {
+    Map<String, UnaryOperator<ColumnFamilyDescriptorBuilder>> kinds =
+        Map.of(
+            "versions", family -> family.setMaxVersions(3),
+            "deleted",
+                family -> family.setMaxVersions(3).setKeepDeletedCells(KeepDeletedCells.TRUE),
+            "expired",
+                family -> family.setMaxVersions(3).setMinVersions(1).setTimeToLive(DAY_SECONDS),
+            "mob", family -> family.setMaxVersions(3).setMobEnabled(true).setMobThreshold(10),
+            "surplus", family -> family);
+    byte[] row = Bytes.toBytes("r");
+    try (ScratchTable all =
+            ScratchTable.create(
+                stock,
+                table -> {
+                  kinds.forEach((kind, how) -> table.setColumnFamily(family(kind, how)));
+                  return housekept(table).setCompactionEnabled(false);
+                });
+        Table table = guarded.getTable(all.name())) {
+      for (int version = 1; version <= 3; version++) {
+        Put put = new Put(row, version);
+        for (String kind : kinds.keySet()) {
+          put.addColumn(Bytes.toBytes(kind), COLUMN, external(version));
+        }
+        table.put(put);
+        housekeep(all.name(), Chore.FLUSH);
+      }
+      table.delete(new Delete(row).addFamily(Bytes.toBytes("deleted"), 3));
+      for (String kind : List.of("surplus", "mob")) {
+        table.delete(new Delete(row).addColumn(Bytes.toBytes(kind), COLUMN, 3));
+      }
+
+      assertThat(collect()).isEqualTo(new Totals(3L * kinds.size(), 0, 0, 0, 0, 0, 0));
+
+      for (String kind : kinds.keySet()) {
+        Get past = new Get(row).addFamily(Bytes.toBytes(kind)).setTimestamp(2);
+        assertSame(table.get(past).value(), external(2));
+      }
+    }
+  }
+
+  @Test
+  void snapshotsAndClonesHoldTheirObjects() throws IOException {
+    write(guarded, name, put("r", value));
+    TableName clone = TableName.valueOf("clone");
+    try (Admin admin = stock.getAdmin()) {
+      admin.snapshot("nightly", name);
+      drop(name, "r");
+      assertThat(collect(Duration.ZERO, false).unreadSnapshots()).isEqualTo(1);
+      assertThat(collect().due()).isZero();
+      assertThat(admin.listTableNames()).containsExactly(name);
+
+      admin.cloneSnapshot("nightly", clone);
+      admin.deleteSnapshot("nightly");
+      assertThat(collect().due()).isZero();
+      assertSame(read(guarded, clone, get("r")), value);
+
+      admin.disableTable(clone);
+      assertThatThrownBy(this::collect)
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContaining("clone is not enabled");
+      assertThat(objects()).hasSize(1);
+      admin.deleteTable(clone);
+    }
+    assertThat(collect().due()).isEqualTo(1);
+    assertThat(objects()).isEmpty();
+  }
+
+  @Test
+  void anEnvelopeThatCannotBeReadStopsTheMark() throws IOException {
+    write(guarded, name, put("r", value));
+    byte[] envelope = CellUtil.cloneValue(storedCell(name, "r"));
+    envelope[95] ^= 1;
+    write(stock, name, put("r", envelope));
+    housekeep(name, Chore.FLUSH);
+    assertThatThrownBy(this::collect)
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("row r", "might name any object");
+    assertThat(objects()).hasSize(1);
+  }
+
+  @Test
+  void whatIsNotAnObjectStays() throws IOException {
+    write(guarded, name, put("r", value));
+    Path object = objectOf(name, "r");
+    drop(name, "r");
+    String id = WriteId.fresh().toString();
+    Path shard = Files.createDirectories(object.getParent().resolveSibling(id.substring(30)));
+    List<Path> others =
+        List.of(
+            Files.createFile(root.resolve(id)),
+            Files.createFile(shard.resolve(id + ".bak")),
+            Files.createFile(Files.createDirectory(shard.resolve(id)).resolve(id)));
+    assertThat(collect().due()).isEqualTo(1);
+    assertThat(files(".*")).containsExactlyInAnyOrderElementsOf(others);
+  }
+
+  @Test
+  void anotherClusterKeepsItsObjectsAndAPeerThoseThatItReaches() throws Exception {
+    try (EmbeddedHBase other = EmbeddedHBase.start();
+        Connection there = connect("hbase.zookeeper.property.clientPort=" + other.zooKeeperPort());
+        Connection thereStock = ConnectionFactory.createConnection(other.configuration());
+        Admin admin = stock.getAdmin()) {
+      TableName copy = ScratchTable.create(there).name();
+      write(there, copy, put("own", value));
+      write(guarded, name, put("r", value));
+      write(thereStock, copy, put("r", CellUtil.cloneValue(storedCell(name, "r"))));
+      drop(name, "r");
+
+      String key = "127.0.0.1:" + other.zooKeeperPort() + ":/hbase";
+      admin.addReplicationPeer(
+          "dr", ReplicationPeerConfig.newBuilder().setClusterKey(key).build(), false);
+      try {
+        admin.modifyColumnFamily(
+            name, family("f", it -> it.setScope(HConstants.REPLICATION_SCOPE_GLOBAL)));
+        assertThatThrownBy(this::collect).hasMessageContainingAll("peer dr", "--peers mark");
+        assertThat(collect(Peers.MARK)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 0));
+        assertSame(read(there, copy, get("r")), value);
+        try (JobContext context = JobContext.open(configuration())) {
+          assertThat(Purge.run(context, name, COLUMN, false).remains())
+              .anyMatch(line -> line.startsWith("Replication peer dr"));
+        }
+        assertThat(collect(Peers.IGNORE).due()).isEqualTo(1);
+      } finally {
+        admin.removeReplicationPeer("dr");
+      }
+      assertThat(objects()).hasSize(1);
+      assertSame(read(there, copy, get("own")), value);
+    }
+  }
+
+  @Test
+  void deadChunksGoAndAppendedValuesGetFreshOnes() throws IOException {
+    byte[] chunked = SampleData.random(CHUNKED_BYTES, 1);
+    try (Connection writer = connect()) {
+      for (String row : List.of("appended", "live", "replaced")) {
+        write(writer, name, put(row, 1, chunked));
+      }
+    }
+    try (Table table = stock.getTable(name);
+        JobContext context = JobContext.open(configuration())) {
+      // The hour for which a write with its own timestamp may be held has passed.
+      for (Result row : table.getScanner(new Scan())) {
+        for (Cell cell : row.rawCells()) {
+          if (cell.getValueLength() == 0) {
+            table.delete(
+                new Delete(row.getRow()).addColumns(FAMILY, CellUtil.cloneQualifier(cell)));
+          }
+        }
+      }
+      table.put(put("replaced", COLUMN));
+      table.append(new Append(Bytes.toBytes("appended")).addColumn(FAMILY, COLUMN, COLUMN));
+      housekeep(name, Chore.FLUSH);
+      Sink<String> none = why -> assertThat(why).isNull();
+
+      for (int run = 0; run < 2; run++) {
+        assertThat(ChunkCollector.run(context, THREADS, List.of(), false, none))
+            .isEqualTo(new ChunkCollector.Totals(CHUNKED_BYTES, 1, 0));
+      }
+      assertThat(ChunkCollector.run(context, THREADS, List.of(name), true, none).appendedValues())
+          .isEqualTo(1);
+      assertThat(ChunkCollector.run(context, THREADS, List.of(name), true, none).appendedValues())
+          .isZero();
+
+      assertThat(table.get(new Get(Bytes.toBytes("replaced"))).size()).isEqualTo(1);
+      table.delete(new Delete(Bytes.toBytes("appended")).addFamily(FAMILY, 1));
+    }
+    assertSame(read(guarded, name, get("live")), chunked);
+    assertSame(read(guarded, name, get("appended")), Bytes.add(chunked, COLUMN));
+  }
+
+  private Totals collect(Duration grace, boolean execute) throws IOException {
+    return collect(configuration(), THREADS, new Options(grace, Peers.REFUSE, execute));
+  }
+
+  private Totals collect(Peers peers) throws IOException {
+    return collect(configuration(), THREADS, new Options(Duration.ZERO, peers, true));
+  }
+
+  private static ColumnFamilyDescriptor family(
+      String name, UnaryOperator<ColumnFamilyDescriptorBuilder> how) {
+    return how.apply(ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(name))).build();
+  }
+}
