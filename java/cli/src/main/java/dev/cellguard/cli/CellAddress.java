@@ -1,10 +1,11 @@
 package dev.cellguard.cli;
 
+import dev.cellguard.Cellguard;
+import dev.cellguard.ValueStream;
+import dev.cellguard.ValueStreams;
 import java.io.IOException;
+import java.io.InputStream;
 import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellBuilderFactory;
-import org.apache.hadoop.hbase.CellBuilderType;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Get;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One cell of one table, to read or to write. */
 final class CellAddress {
-  private interface TableCall<T> {
-    T on(Table table) throws IOException;
+  private interface Call<T> {
+    T run() throws IOException;
   }
 
   private final TableName tableName;
@@ -37,35 +38,29 @@ final class CellAddress {
   }
 
   Cell read(Connection connection) throws IOException {
-    Get get = new Get(row).addColumn(family, qualifier);
-    if (timestamp != null) {
-      get.setTimestamp(timestamp);
+    try (Table table = connection.getTable(tableName)) {
+      Result result = call(() -> table.get(get()));
+      if (result.isEmpty()) {
+        throw absent();
+      }
+      return result.rawCells()[0];
     }
-    Result result = call(connection, table -> table.get(get));
-    if (result.isEmpty()) {
-      throw new Failure(ExitCode.NOT_FOUND, "no such cell: " + this);
-    }
-    return result.rawCells()[0];
   }
 
-  void write(Connection connection, byte[] value) throws IOException {
-    // Put.addColumn would copy the value.
-    Cell cell =
-        CellBuilderFactory.create(CellBuilderType.SHALLOW_COPY)
-            .setRow(row)
-            .setFamily(family)
-            .setQualifier(qualifier)
-            .setTimestamp(timestamp == null ? HConstants.LATEST_TIMESTAMP : timestamp)
-            .setType(Cell.Type.Put)
-            .setValue(value)
-            .build();
-    Put put = new Put(row).add(cell);
-    call(
-        connection,
-        table -> {
-          table.put(put);
-          return put;
-        });
+  ValueStream open(Connection connection, long offset, long length) throws IOException {
+    ValueStreams streams = Cellguard.streams(connection, tableName);
+    return call(() -> streams.open(get(), offset, length)).orElseThrow(this::absent);
+  }
+
+  /** Stores a stream of {@code length} bytes, or of any if that is negative, and counts them. */
+  long write(Connection connection, InputStream in, long length) throws IOException {
+    ValueStreams streams = Cellguard.streams(connection, tableName);
+    Put put = timestamp == null ? new Put(row) : new Put(row, timestamp);
+    return call(
+        () ->
+            length < 0
+                ? streams.write(put, family, qualifier, in)
+                : streams.write(put, family, qualifier, in, length));
   }
 
   /** Starts a report on this cell. */
@@ -86,9 +81,18 @@ final class CellAddress {
     return Bytes.toStringBinary(family) + ":" + Bytes.toStringBinary(qualifier);
   }
 
-  private <T> T call(Connection connection, TableCall<T> call) throws IOException {
-    try (Table table = connection.getTable(tableName)) {
-      return call.on(table);
+  private Get get() {
+    Get get = new Get(row).addColumn(family, qualifier);
+    return timestamp == null ? get : get.setTimestamp(timestamp);
+  }
+
+  private Failure absent() {
+    return new Failure(ExitCode.NOT_FOUND, "no such cell: " + this);
+  }
+
+  private <T> T call(Call<T> call) throws IOException {
+    try {
+      return call.run();
     } catch (IOException e) {
       if (Failure.stemsFrom(e, NoSuchColumnFamilyException.class)) {
         String name = Bytes.toStringBinary(family);

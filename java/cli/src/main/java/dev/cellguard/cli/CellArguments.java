@@ -23,12 +23,7 @@ final class CellArguments {
   private @Nullable Long timestamp;
 
   CellAddress parse() throws Failure {
-    byte[] key = ShellText.bytes("row", row);
-    if (key.length == 0 || key.length > HConstants.MAX_ROW_LENGTH) {
-      throw new Failure(
-          ExitCode.USAGE,
-          "a row has 1 to " + HConstants.MAX_ROW_LENGTH + " bytes, not " + key.length);
-    }
+    byte[] key = ShellText.row(row);
     int colon = column.indexOf(':');
     if (colon < 1) {
       throw new Failure(ExitCode.USAGE, "write the column as family:qualifier");

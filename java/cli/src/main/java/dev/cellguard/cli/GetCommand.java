@@ -1,10 +1,12 @@
 package dev.cellguard.cli;
 
+import dev.cellguard.ValueStream;
 import java.io.IOException;
-import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.Connection;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Writes one cell's value to a file. */
@@ -24,24 +26,32 @@ final class GetCommand extends Subcommand {
       description = "Where the value goes; - is standard output, the default.")
   private String file = "-";
 
+  @Option(names = "--offset", paramLabel = "SIZE", description = "Skip this much, such as 4m.")
+  private String offset = "0";
+
+  @Option(names = "--length", paramLabel = "SIZE", description = "Write at most this much.")
+  private @Nullable String length;
+
   @Override
   void run(Cluster cluster) throws IOException {
     CellAddress address = cell.parse();
-    ValueFile output = new ValueFile(file);
+    long offsetBytes = ShellText.size("--offset", offset);
+    long lengthBytes = length == null ? Long.MAX_VALUE : ShellText.size("--length", length);
+    OutputFile output = new OutputFile(file);
     if (format.json && output.isStandardStream()) {
       throw new Failure(ExitCode.USAGE, "--json needs a FILE, or it would mix with the value");
     }
-    Cell found;
-    try (Connection connection = cluster.connect()) {
-      found = address.read(connection);
+    Report report = address.report();
+    try (Connection connection = cluster.connect();
+        ValueStream value = address.open(connection, offsetBytes, lengthBytes)) {
+      report
+          .add("timestamp", value.timestamp())
+          .add("valueBytes", value.valueBytes())
+          .add("writtenBytes", value.remainingBytes());
+      output.write(value);
     }
-    output.write(found);
     if (!output.isStandardStream()) {
-      address
-          .report()
-          .add("timestamp", found.getTimestamp())
-          .add("valueBytes", found.getValueLength())
-          .print(format);
+      report.print(format);
     }
   }
 }

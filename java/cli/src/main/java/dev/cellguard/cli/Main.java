@@ -22,6 +22,8 @@ import picocli.CommandLine.ScopeType;
       AuditCommand.class,
       DoctorCommand.class,
       VerifyCommand.class,
+      GcCommand.class,
+      PurgeCommand.class,
     },
     footerHeading = "%nExample:%n",
     footer = "  cellguard --config /etc/hbase/conf get docs report-7 f:pdf report.pdf")
@@ -71,6 +73,7 @@ public final class Main {
         new CommandLine(this)
             // A row may well start with @.
             .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((e, unused) -> misused(e))
             .setExecutionExceptionHandler((e, unused, parsed) -> failed(e));
     commandLine

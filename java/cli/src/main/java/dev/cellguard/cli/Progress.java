@@ -11,18 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A passing bar on standard error, if that is a terminal. */
 final class Progress implements AutoCloseable {
-  /** The total of work whose end is not known. */
-  static final long UNKNOWN = -1;
-
-  private static final boolean ON_TERMINAL = errorsGoToTerminal();
+  private static final boolean ON_TERMINAL = isTerminal(2) && !"dumb".equals(System.getenv("TERM"));
+  private static final int MIB = 1 << 20;
   private static final int COLUMNS = 79;
   private static final int REDRAW_MS = 200;
 
   private final @Nullable ProgressBar bar;
 
-  private Progress(String title, long total, ProgressBarBuilder style) {
+  private Progress(String title, long total, @Nullable ProgressBarBuilder style) {
     bar =
-        ON_TERMINAL
+        ON_TERMINAL && style != null
             ? style
                 .setTaskName(title)
                 .setInitialMax(total)
@@ -36,8 +34,20 @@ final class Progress implements AutoCloseable {
             : null;
   }
 
+  static Progress none() {
+    return new Progress("", 0, null);
+  }
+
+  static boolean outputGoesToTerminal() {
+    return isTerminal(1);
+  }
+
+  /** A total of -1 is one that is not known. */
   static Progress ofBytes(String title, long total) {
-    return new Progress(title, total, new ProgressBarBuilder().setUnit("MiB", 1 << 20).showSpeed());
+    // A small value is through before a bar could be read.
+    return total >= 0 && total < MIB
+        ? none()
+        : new Progress(title, total, new ProgressBarBuilder().setUnit("MiB", MIB).showSpeed());
   }
 
   static Progress ofRegions(String title, int total) {
@@ -65,13 +75,10 @@ final class Progress implements AutoCloseable {
     }
   }
 
-  /** The console speaks for standard input and output, which are often pipes here. */
-  private static boolean errorsGoToTerminal() {
-    if ("dumb".equals(System.getenv("TERM"))) {
-      return false;
-    }
+  /** The console speaks for standard input and output together, and one is often a pipe. */
+  private static boolean isTerminal(int descriptor) {
     try {
-      return Files.readSymbolicLink(Path.of("/proc/self/fd/2"))
+      return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
           .toString()
           .matches("/dev/(pts/|tty).*");
     } catch (IOException notLinux) {

@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 /** Stores a file as one cell. */
 @Command(
     name = "put",
-    description = "Stores a file as one cell.",
+    description = "Stores a file of any size as one cell.",
     footerHeading = "%nExample:%n",
     footer = "  cellguard put docs 'report\\x01' f:pdf report.pdf")
 final class PutCommand extends Subcommand {
@@ -22,10 +22,12 @@ final class PutCommand extends Subcommand {
   @Override
   void run(Cluster cluster) throws IOException {
     CellAddress address = cell.parse();
-    byte[] value = new ValueFile(file).read();
-    try (Connection connection = cluster.connect()) {
-      address.write(connection, value);
+    long valueBytes;
+    try (InputFile input = InputFile.open(file);
+        Connection connection = cluster.connect();
+        Progress progress = Progress.ofBytes("put", input.length())) {
+      valueBytes = address.write(connection, input.stream(progress), input.length());
     }
-    address.report().add("valueBytes", value.length).print(format);
+    address.report().add("valueBytes", valueBytes).print(format);
   }
 }

@@ -1,14 +1,17 @@
 package dev.cellguard.cli;
 
+import dev.cellguard.internal.config.SettingsReader;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 
 /**
@@ -67,6 +70,36 @@ final class ShellText {
       tables.add(table(text));
     }
     return tables;
+  }
+
+  static byte[] row(String text) throws Failure {
+    byte[] key = bytes("row", text);
+    if (key.length == 0 || key.length > HConstants.MAX_ROW_LENGTH) {
+      throw new Failure(
+          ExitCode.USAGE,
+          "a row has 1 to " + HConstants.MAX_ROW_LENGTH + " bytes, not " + key.length);
+    }
+    return key;
+  }
+
+  /** Reads an option's size, typed as in a setting. */
+  static long size(String option, String text) throws Failure {
+    try {
+      return SettingsReader.toBytes(text.strip());
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new Failure(
+          ExitCode.USAGE, option + " must be a size, in bytes or with k, m, g or t: " + text, e);
+    }
+  }
+
+  /** Reads an option's time, typed as in a setting. */
+  static Duration time(String option, String text) throws Failure {
+    try {
+      return Duration.ofMillis(SettingsReader.toMillis(text.strip()));
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new Failure(
+          ExitCode.USAGE, option + " must be a time with s, m, h or d, such as 35d: " + text, e);
+    }
   }
 
   private static void requireDecoded(String what, String text, String remedy) throws Failure {
