@@ -1,5 +1,7 @@
 package dev.cellguard.bench;
 
+import dev.cellguard.testing.LocalHdfs;
+import dev.cellguard.testing.SeaweedFs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +22,9 @@ public final class Main implements Callable<Integer> {
           new LinkScenario(),
           new FootprintScenario(),
           new ScaleScenario(),
+          new StreamsScenario(),
+          new StoreScenario("hdfs", LocalHdfs::start),
+          new StoreScenario("s3", SeaweedFs::start),
           new SmallScenario(),
           new AsyncScenario(),
           new MutatorScenario(),
@@ -41,7 +46,7 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--file",
       paramLabel = "FILE",
-      description = "A real file for the large scenario, in place of the JDK's own. Repeatable.")
+      description = "A real file for the large, hdfs and s3 scenarios. Repeatable.")
   private List<Path> files = new ArrayList<>();
 
   @Option(
