@@ -31,6 +31,7 @@ public final class FilterPlan {
   private @Nullable Filter serverFilter;
   private boolean replayed;
   private boolean seesWholeRows = true;
+  private boolean judgesCellsAlone = true;
   private boolean needsAllVersions;
   private boolean returnsLengths;
   private boolean ignoresChunks = true;
@@ -97,6 +98,17 @@ public final class FilterPlan {
       if (replayed) {
         widen(original);
       }
+    }
+  }
+
+  /**
+   * Adapts the plan to a reversed scan. There an OR list misreads its members' hints, so that a
+   * cell which it rejects can change its verdict on the next.
+   */
+  public void reverse() {
+    if (original != null && replayed) {
+      judgesCellsAlone = FilterTree.nodes(original).stream().noneMatch(FilterPlan::mayMisreadHints);
+      widen(original);
     }
   }
 
@@ -184,11 +196,12 @@ public final class FilterPlan {
       }
     }
     boolean judgesCells =
-        tests.stream()
-            .allMatch(
-                test ->
-                    FilterTree.isMadeOf(
-                        test, FilterKind.CELL_VALUE, FilterKind.CELL_KEY, FilterKind.ROW_KEY));
+        judgesCellsAlone
+            && tests.stream()
+                .allMatch(
+                    test ->
+                        FilterTree.isMadeOf(
+                            test, FilterKind.CELL_VALUE, FilterKind.CELL_KEY, FilterKind.ROW_KEY));
     // A page that comes first also counts the rows that later members reject.
     boolean judgesRows =
         seesWholeRows
@@ -205,6 +218,12 @@ public final class FilterPlan {
     serverFilter = kept.isEmpty() ? null : FilterTree.list(FilterList.Operator.MUST_PASS_ALL, kept);
     needsAllVersions =
         !judgesRows || FilterTree.nodes(filter).stream().anyMatch(FilterPlan::readsOldVersions);
+  }
+
+  private static boolean mayMisreadHints(Filter node) {
+    return node instanceof FilterList
+        && ((FilterList) node).getOperator() == FilterList.Operator.MUST_PASS_ONE
+        && !FilterTree.isMadeOf(node, FilterKind.CELL_VALUE);
   }
 
   private static boolean readsOldVersions(Filter node) {

@@ -40,6 +40,9 @@ public final class ReadPlan {
         reachesChunks
             && !mustStayUnfiltered
             && (tableHasChunks || read.countsCells || !filter.ignoresChunks());
+    if (query instanceof Scan && ((Scan) query).isReversed()) {
+      filter.reverse();
+    }
     if (read.limitsFamilies) {
       filter.limitFamilies();
     }

@@ -173,6 +173,25 @@ class ReadOptionsTest {
   }
 
   @Test
+  void aReversedOrListGivesALargeValueTheVerdictOfASmallOne() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table guarded = table.guarded();
+      guarded.put(new Put(row(0)).addColumn(F, F, Q).addColumn(F, Q, Q));
+      guarded.put(new Put(row(1)).addColumn(F, F, Q).addColumn(F, Q, chunked(1)));
+      Filter either =
+          new FilterList(
+              FilterList.Operator.MUST_PASS_ONE,
+              new ValueFilter(CompareOperator.EQUAL, new SubstringComparator("absent")),
+              new ColumnRangeFilter(Q, true, null, false));
+      Scan scan = new Scan().setFilter(either).setReversed(true);
+
+      int ofSmallRow = drain(table.stock().getScanner(new Scan(scan).withStartRow(row(0)))).size();
+
+      assertThat(drain(guarded.getScanner(scan))).hasSize(2 * ofSmallRow);
+    }
+  }
+
+  @Test
   void anEmptyQualifierHoldsALargeValue() throws Exception {
     try (SmallTable table = new SmallTable()) {
       Table guarded = table.guarded();

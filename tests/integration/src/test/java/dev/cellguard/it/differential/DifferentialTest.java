@@ -88,10 +88,13 @@ class DifferentialTest {
       }
     }
     if (!differences.isEmpty()) {
-      failures.add(
+      String failure =
           ("Families f and g are %s. Replay with -Dcellguard.test.seed=%d"
                   + " -Dcellguard.test.operations=%d -Dcellguard.test.round=%d%n%n%s")
-              .formatted(kinds, SEED, OPERATIONS, round, String.join("\n\n", differences)));
+              .formatted(kinds, SEED, OPERATIONS, round, String.join("\n\n", differences));
+      // A long run shows it at once.
+      System.out.println(failure);
+      failures.add(failure);
     }
   }
 }
