@@ -39,6 +39,7 @@ public final class MiniCluster implements AutoCloseable {
     Configuration conf = ServerSettings.forServer();
     conf.setInt("dfs.replication", 1);
     serverSettings.forEach(conf::set);
+    String temporary = System.getProperty("java.io.tmpdir");
     MiniCluster cluster = new MiniCluster(new HBaseTestingUtility(conf), directory);
     try {
       cluster.utility.startMiniCluster(
@@ -51,6 +52,9 @@ public final class MiniCluster implements AutoCloseable {
         failure.addSuppressed(alsoFailed);
       }
       throw failure;
+    } finally {
+      // The utility points it into the cluster's directory, which later tests would find gone.
+      System.setProperty("java.io.tmpdir", temporary);
     }
     return cluster;
   }
