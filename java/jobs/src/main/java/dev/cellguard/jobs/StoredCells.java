@@ -59,8 +59,8 @@ public final class StoredCells {
     }
   }
 
-  /** A value filter would see a MOB family's references, and not its values. */
-  private static Scan scan(RowRange part, ColumnFamilyDescriptor family, Filter byValue) {
+  /** Scans one family. A value filter would see a MOB family's references, and not its values. */
+  public static Scan scan(RowRange part, ColumnFamilyDescriptor family, Filter byValue) {
     return part.scan()
         .addFamily(family.getName())
         .setFilter(family.isMobEnabled() ? StoredFilters.hidingChunks(null) : byValue);

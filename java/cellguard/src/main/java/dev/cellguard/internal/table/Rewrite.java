@@ -1,77 +1,77 @@
 package dev.cellguard.internal.table;
 
-import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_ATTRIBUTE_ACL;
-
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;
+import java.util.Collections;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.HConstants;
-import org.apache.hadoop.hbase.PrivateCellUtil;
-import org.apache.hadoop.hbase.Tag;
-import org.apache.hadoop.hbase.TagType;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Durability;
-import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
-import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.io.TimeRange;
-import org.apache.hadoop.hbase.util.Bytes;
 
 /** Stores one version of a cell afresh, with its timestamp, TTL and ACL, unless it has changed. */
 public final class Rewrite {
   private final TableOperations table;
+  private final StoredTable cells;
   private final Cell stored;
-  private final byte[] row;
-  private final byte[] family;
-  private final byte[] qualifier;
 
-  Rewrite(TableOperations table, Cell stored) {
+  /** Prepares to replace a cell as it is stored. */
+  public Rewrite(TableOperations table, Cell stored) {
     this.table = table;
+    this.cells = new StoredTable(table);
     this.stored = stored;
-    this.row = CellUtil.cloneRow(stored);
-    this.family = CellUtil.cloneFamily(stored);
-    this.qualifier = CellUtil.cloneQualifier(stored);
   }
 
   /** Decodes a cell as a stock client read it, and writes it again as the settings now say. */
   public static void inPlace(TableOperations table, Cell stored) throws IOException {
-    Cell value = table.reader().decode(table.backend(), new Scan(), stored);
-    new Rewrite(table, stored).to(value, Durability.USE_DEFAULT);
+    new Rewrite(table, stored).to(new StoredTable(table).decode(stored), Durability.USE_DEFAULT);
+  }
+
+  /**
+   * Writes a cell that was read with its tags, in an envelope if it is above the limit.
+   *
+   * @return false if it has changed
+   */
+  public boolean wrap(long limitBytes) throws IOException {
+    return cells.commit(ifUnchanged().build(putOf(stored, cells.decode(stored))), limitBytes);
+  }
+
+  /**
+   * Writes a cell that was read with its tags as a plain one, whatever its size.
+   *
+   * @return false if it has changed
+   */
+  public boolean unwrap() throws IOException {
+    Put put = putOf(stored, cells.decode(stored));
+    // The stock client does not hold a RowMutations to its own cell limit.
+    return cells.commitAsItIs(ifUnchanged().build(RowMutations.of(Collections.singletonList(put))));
   }
 
   /** Writes {@code value}, which is the stored cell decoded. */
   void to(Cell value, Durability durability) throws IOException {
-    WriteEncoder encoder = table.state().encoder;
-    if (!encoder.mayEncode()) {
+    if (!table.encoder().mayEncode()) {
       throw new RefusedException("cellguard.write.tables leaves this table out");
     }
-    Get version = new Get(row).addColumn(family, qualifier).setTimestamp(stored.getTimestamp());
-    Result tagged = table.side().backend(table.backend().table()).get(version);
-    if (tagged.isEmpty()) {
-      return;
+    Cell tagged = cells.readVersion(stored);
+    if (tagged != null) {
+      cells.commit(
+          ifUnchanged().build(putOf(tagged, value).setDurability(durability)),
+          table.settings().clientCellLimitBytes);
     }
-    Put put = new Put(row).add(value).setDurability(durability);
-    for (Tag tag : PrivateCellUtil.getTags(tagged.rawCells()[0])) {
-      if (tag.getType() == TagType.TTL_TAG_TYPE) {
-        put.setTTL(Tag.getValueAsLong(tag));
-      } else if (tag.getType() == TagType.ACL_TAG_TYPE) {
-        // The tag holds the attribute's bytes, and protocol buffers merge when they are joined.
-        byte[] earlier = put.getACL() == null ? HConstants.EMPTY_BYTE_ARRAY : put.getACL();
-        put.setAttribute(OP_ATTRIBUTE_ACL, Bytes.add(earlier, Tag.cloneValue(tag)));
-      } else if (tag.getType() != TagType.MOB_REFERENCE_TAG_TYPE
-          && tag.getType() != TagType.MOB_TABLE_NAME_TAG_TYPE) {
-        throw new RefusedException("a client cannot carry over its visibility label or other tag");
-      }
-    }
-    table
-        .inline()
-        .executeOnStored(
-            CheckAndMutate.newBuilder(row)
-                .ifEquals(family, qualifier, CellUtil.cloneValue(stored))
-                .timeRange(TimeRange.at(stored.getTimestamp()))
-                .build(put));
+  }
+
+  private Put putOf(Cell tagged, Cell value) throws IOException {
+    return cells.putLike(tagged).add(StoredTable.withoutTags(value));
+  }
+
+  private CheckAndMutate.Builder ifUnchanged() {
+    return CheckAndMutate.newBuilder(CellUtil.cloneRow(stored))
+        .ifEquals(
+            CellUtil.cloneFamily(stored),
+            CellUtil.cloneQualifier(stored),
+            CellUtil.cloneValue(stored))
+        .timeRange(TimeRange.at(stored.getTimestamp()));
   }
 }

@@ -136,8 +136,8 @@ public final class TableOperations {
   }
 
   /** Runs a write whose condition is about stored bytes, and so goes to the server as it is. */
-  void executeOnStored(CheckAndMutate write) throws IOException {
-    Futures.await(start(new WriteCall(this, write, null, settings().clientCellLimitBytes)));
+  Object executeOnStored(CheckAndMutate write, long limitBytes) throws IOException {
+    return Futures.await(start(new WriteCall(this, write, null, limitBytes)));
   }
 
   /** For a step that is on a worker already, and would starve the pool by waiting for another. */

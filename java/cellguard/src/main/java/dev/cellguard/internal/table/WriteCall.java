@@ -76,7 +76,9 @@ final class WriteCall extends Call {
     }
     EncodedWrite write = encoder.encode(wanted, encoder.limits().cellBytes(clientLimitBytes));
     uploads.addAll(write.uploads());
-    Request encoded = write.toRequest(table.backend().mayReplay());
+    // A rewrite makes its own condition false, so no retry applies it a second time.
+    boolean isRewrite = condition == null && action instanceof CheckAndMutate;
+    Request encoded = write.toRequest(!isRewrite && table.backend().mayReplay());
     requestBytes = encoder.weigh(encoded.row());
     if (clientLimitBytes > 0
         && action instanceof Put

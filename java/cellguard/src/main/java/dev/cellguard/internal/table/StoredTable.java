@@ -1,0 +1,108 @@
+package dev.cellguard.internal.table;
+
+import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_ATTRIBUTE_ACL;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.support.Locations;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellBuilderFactory;
+import org.apache.hadoop.hbase.CellBuilderType;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.PrivateCellUtil;
+import org.apache.hadoop.hbase.Tag;
+import org.apache.hadoop.hbase.TagType;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** A table's cells as they are stored, tags included, for work that replaces them. Calls block. */
+public final class StoredTable {
+  private final TableOperations table;
+
+  /** Creates a view that lasts as long as the connection. */
+  public StoredTable(TableOperations table) {
+    this.table = table;
+  }
+
+  /** Reads cells with the tags that the default codec hides. */
+  public List<Cell> read(Get get) throws IOException {
+    Result row = table.side().backend(table.backend().table()).get(get.setCacheBlocks(false));
+    return row.isEmpty() ? Collections.emptyList() : row.listCells();
+  }
+
+  /** Reads what now stands at a cell's column and timestamp, with its tags. */
+  public @Nullable Cell readVersion(Cell key) throws IOException {
+    List<Cell> found =
+        read(
+            new Get(CellUtil.cloneRow(key))
+                .addColumn(CellUtil.cloneFamily(key), CellUtil.cloneQualifier(key))
+                .setTimestamp(key.getTimestamp()));
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  /** The cell with its true value. */
+  public Cell decode(Cell stored) throws IOException {
+    return table.reader().decode(table.backend(), new Scan().setCacheBlocks(false), stored);
+  }
+
+  /** Starts a Put with a cell's row, timestamp, TTL and ACL. Refuses any other tag. */
+  public Put putLike(Cell tagged) throws RefusedException {
+    Put put = new Put(CellUtil.cloneRow(tagged), tagged.getTimestamp());
+    for (Tag tag : PrivateCellUtil.getTags(tagged)) {
+      if (tag.getType() == TagType.TTL_TAG_TYPE) {
+        put.setTTL(Tag.getValueAsLong(tag));
+      } else if (tag.getType() == TagType.ACL_TAG_TYPE) {
+        // The tag holds the attribute's bytes, and protocol buffers merge when they are joined.
+        byte[] earlier = put.getACL() == null ? HConstants.EMPTY_BYTE_ARRAY : put.getACL();
+        put.setAttribute(OP_ATTRIBUTE_ACL, Bytes.add(earlier, Tag.cloneValue(tag)));
+      } else if (tag.getType() != TagType.MOB_REFERENCE_TAG_TYPE
+          && tag.getType() != TagType.MOB_TABLE_NAME_TAG_TYPE) {
+        throw new RefusedException(
+            "Cannot rewrite "
+                + Locations.of(table.backend().table(), tagged)
+                + ": a client cannot carry over its visibility label or other tag");
+      }
+    }
+    return put;
+  }
+
+  /**
+   * Runs a write whose condition is about stored bytes, and says whether that held. Cells above the
+   * limit get envelopes. The write must make its own condition false.
+   */
+  public boolean commit(CheckAndMutate write, long limitBytes) throws IOException {
+    return ((CheckAndMutateResult) table.inline().executeOnStored(write, limitBytes)).isSuccess();
+  }
+
+  /** The same, but every cell goes as it is. */
+  boolean commitAsItIs(CheckAndMutate write) throws IOException {
+    table.encoder().weigh(write);
+    return ((CheckAndMutateResult) Futures.await(table.backend().send(Request.of(write))))
+        .isSuccess();
+  }
+
+  /** Tags travel as a Put's attributes, and a codec that sent them too would double them. */
+  static Cell withoutTags(Cell cell) {
+    return cell.getTagsLength() == 0
+        ? cell
+        : CellBuilderFactory.create(CellBuilderType.SHALLOW_COPY)
+            .setRow(CellUtil.cloneRow(cell))
+            .setFamily(CellUtil.cloneFamily(cell))
+            .setQualifier(CellUtil.cloneQualifier(cell))
+            .setTimestamp(cell.getTimestamp())
+            .setType(Cell.Type.Put)
+            .setValue(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength())
+            .build();
+  }
+}
