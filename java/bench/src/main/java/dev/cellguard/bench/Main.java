@@ -28,6 +28,7 @@ public final class Main implements Callable<Integer> {
           new SmallScenario(),
           new AsyncScenario(),
           new MutatorScenario(),
+          new CyclicScenario(),
           new OutageScenario(),
           new BacklogScenario(),
           new AuditScenario(),

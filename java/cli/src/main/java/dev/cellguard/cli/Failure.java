@@ -7,6 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import org.apache.hadoop.hbase.NamespaceNotFoundException;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
@@ -38,6 +39,9 @@ final class Failure extends IOException {
         return new Failure(ExitCode.REFUSED, firstLine(e));
       } else if (e instanceof TableNotFoundException) {
         return new Failure(ExitCode.NOT_FOUND, "no such table: " + firstLine(e));
+      } else if (e instanceof NamespaceNotFoundException) {
+        return new Failure(
+            ExitCode.NOT_FOUND, "no such namespace: " + firstLine(e).replaceFirst("^\\S+: ", ""));
       } else if (e instanceof TableNotEnabledException) {
         return new Failure(ExitCode.FAILED, firstLine(e));
       } else if (e instanceof OutOfMemoryError) {

@@ -36,6 +36,8 @@ import picocli.CommandLine.Model.OptionSpec;
 class EveryCommandTest {
   private static final Pattern SHELL_WORD = Pattern.compile("'([^']*)'|\\S+");
 
+  private static final Set<String> NEED_NO_TABLE = Set.of("daily", "presplit", "balance");
+
   private static Connection stock;
   private static ScratchTable scratch;
 
@@ -103,8 +105,12 @@ class EveryCommandTest {
     }
   }
 
+  static Stream<String> commandsOnAnExistingTable() {
+    return commands().stream().filter(command -> !NEED_NO_TABLE.contains(command));
+  }
+
   @ParameterizedTest
-  @MethodSource("commands")
+  @MethodSource("commandsOnAnExistingTable")
   void aWrongTableGetsOneLine(String command) {
     assertThat(run(command, "absent"))
         .isEqualTo(new Outcome(3, "", "cellguard: no such table: absent\n"));
@@ -153,12 +159,17 @@ class EveryCommandTest {
         arguments.add(option.longestName() + "=" + valueFor(option, table));
       }
     }
+    if (command.equals("presplit")) {
+      arguments.add("--hashed=hex");
+    }
     return arguments;
   }
 
   private static String valueFor(ArgSpec argument, String table) {
     return switch (argument.paramLabel()) {
-      case "TABLE" -> table;
+      case "TABLE", "PREFIX" -> table;
+      case "F" -> "f";
+      case "N", "DAYS" -> "1";
       case "ROW" -> "row\\x01";
       case "COLUMN" -> "f:q";
       case "FILE" -> directory.resolve("file").toString();

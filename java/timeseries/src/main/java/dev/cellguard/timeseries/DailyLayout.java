@@ -79,7 +79,9 @@ public final class DailyLayout {
     try {
       DailyLayout layout = in(ZoneId.of(recorded.group(1)));
       String buckets = recorded.group(2);
-      return buckets == null ? layout.withPrefixes() : layout.withBuckets(Integer.parseInt(buckets));
+      return buckets == null
+          ? layout.withPrefixes()
+          : layout.withBuckets(Integer.parseInt(buckets));
     } catch (DateTimeException e) {
       throw new RefusedException(
           "This JVM does not know the zone of table " + table.getTableName() + "; update it", e);

@@ -64,7 +64,8 @@ class CyclicTableTest {
   @Test
   void aClientWithAnotherLayoutIsRefused() {
     for (CyclicLayout other :
-        List.of(CyclicLayout.of(Duration.ofHours(2)), LAYOUT.withBuckets(2), LAYOUT.withPrefixes())) {
+        List.of(
+            CyclicLayout.of(Duration.ofHours(2)), LAYOUT.withBuckets(2), LAYOUT.withPrefixes())) {
       assertThatThrownBy(() -> CyclicTable.open(STOCK, NAME, other))
           .isInstanceOf(RefusedException.class)
           .hasMessageContaining("has the layout 'cyclic v1 period=3600s buckets=1'");
@@ -124,7 +125,8 @@ class CyclicTableTest {
   @Test
   void optionsThatWouldBeIgnoredAreRefused() throws IOException {
     for (Scan options :
-        List.of(new Scan().withStartRow(ID), new Scan().setTimeRange(1, 2), new Scan().setBatch(1))) {
+        List.of(
+            new Scan().withStartRow(ID), new Scan().setTimeRange(1, 2), new Scan().setBatch(1))) {
       assertThatIllegalArgumentException().isThrownBy(() -> series.scan(0, now, options));
     }
     assertThatIllegalArgumentException().isThrownBy(() -> series.scan(now, 0));

@@ -29,7 +29,8 @@ class ExamplesTest {
     for (MatchResult program : programs) {
       Path source = directory.resolve(program.group(2) + ".java");
       Files.writeString(source, program.group(1));
-      assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "" + source))
+      assertThat(
+              ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "" + source))
           .isZero();
       assertThat(run(directory, program.group(2))).contains("/sensor-7 21.5");
     }

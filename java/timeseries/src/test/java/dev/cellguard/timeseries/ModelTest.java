@@ -70,7 +70,8 @@ class ModelTest {
     assertThat(model.keySet())
         .as("events whose keys differ only in their cycle")
         .anyMatch(
-            key -> model.containsKey(EventKey.of(key.prefix(), key.timeMillis() + DAY, key.suffix())));
+            key ->
+                model.containsKey(EventKey.of(key.prefix(), key.timeMillis() + DAY, key.suffix())));
     compare(series);
   }
 
