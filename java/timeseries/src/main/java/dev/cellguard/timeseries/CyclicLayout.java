@@ -20,7 +20,8 @@ public final class CyclicLayout {
   /** A layout whose keys come round after a whole number of seconds, which is at least the TTL. */
   public static CyclicLayout of(Duration period) {
     long seconds = TimeUnit.MILLISECONDS.toSeconds(period.toMillis());
-    if (seconds < 1 || seconds >= HConstants.FOREVER || !period.equals(period.withNanos(0))) {
+    boolean whole = period.equals(Duration.ofSeconds(seconds));
+    if (!whole || seconds < 1 || seconds >= HConstants.FOREVER) {
       throw new IllegalArgumentException(
           "A period is a whole number of seconds, from 1 s to 68 years, and not " + period);
     }
