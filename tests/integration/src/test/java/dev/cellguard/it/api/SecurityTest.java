@@ -17,9 +17,14 @@ import dev.cellguard.jobs.ChunkCollector;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.ObjectCollector;
 import dev.cellguard.jobs.Purge;
+import dev.cellguard.jobs.ServerLimit;
 import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.ThreadRunner;
+import dev.cellguard.jobs.rewrite.Migrate;
+import dev.cellguard.jobs.rewrite.Recipe;
+import dev.cellguard.jobs.rewrite.Unwrap;
 import dev.cellguard.testing.EmbeddedHBase;
+import dev.cellguard.testing.HandChunks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,6 +41,7 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.access.AccessControlClient;
@@ -77,7 +83,28 @@ class SecurityTest {
       table.stock().delete(new Delete(ROW).addFamily(F, written));
       assertThat(read(table, "reader", true).value()).isEqualTo(Bytes.add(chunked(1), Q));
       assertThat(read(table, "stranger", false).isEmpty()).isTrue();
+
+      cellPermissionsSurviveMigrateAndUnwrap(table);
     }
+  }
+
+  private static void cellPermissionsSurviveMigrateAndUnwrap(SmallTable table) throws Exception {
+    byte[] row = Bytes.toBytes("by hand");
+    Put byHand = HandChunks.put(row, 5, chunked(3), 1000);
+    table.stock().put(byHand.setACL("reader", new Permission(Permission.Action.READ)));
+    Recipe recipe = new Recipe(F, Bytes.toBytes("data_"), 0, Bytes.toBytes("chunk_count"), F, Q);
+    TaskRunner runner = new ThreadRunner(1, (title, done, all) -> {});
+    Use get = it -> it.get(new Get(row));
+    try (JobContext context = JobContext.open(table.settings())) {
+      Migrate.run(context, runner, table.name(), recipe, true, problem -> {});
+      assertThat(as(table, "reader", true, get).getValue(F, Q)).isEqualTo(chunked(3));
+      TableDescriptorBuilder lifted =
+          TableDescriptorBuilder.newBuilder(table.stock().getDescriptor());
+      context.admin().modifyTable(lifted.setValue(ServerLimit.KEY, "0").build());
+      Unwrap.run(context, runner, table.name(), true, problem -> {});
+    }
+    assertThat(as(table, "reader", false, get).getValue(F, Q)).isEqualTo(chunked(3));
+    assertThat(as(table, "stranger", false, get).isEmpty()).isTrue();
   }
 
   private static void columnGrantsNeitherWriteChunksNorReclaimThem(SmallTable table)
