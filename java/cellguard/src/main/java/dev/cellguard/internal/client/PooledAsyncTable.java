@@ -46,7 +46,7 @@ final class PooledAsyncTable extends GuardedAsyncTable<ScanResultConsumer> {
         result = scanner.next();
       }
       consumer.onComplete();
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException | Error e) {
       consumer.onError(e);
     }
   }

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
@@ -13,6 +15,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Query;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,7 @@ public final class FilterReplay {
   private final int familyLimit;
   private final boolean defersFamilies;
 
+  private final Set<byte[]> endedFamilies = new TreeSet<>(Bytes.BYTES_COMPARATOR);
   private boolean rowRejected;
   private boolean stopped;
 
@@ -106,8 +110,8 @@ public final class FilterReplay {
   /** Ends the current row. */
   public void endRow() throws IOException {
     if (filter != null) {
-      stopped |= filter.filterAllRemaining();
       filter.reset();
+      stopped |= filter.filterAllRemaining();
     }
   }
 
@@ -124,10 +128,13 @@ public final class FilterReplay {
 
   private boolean keeps(Cell cell) throws IOException {
     advanceTo(cell);
-    if (skipFamily || skipColumn || (hint != null && isBefore(cell, hint))) {
+    if (hasEnded(cell) || skipFamily || skipColumn || (hint != null && isBefore(cell, hint))) {
       return false;
     }
-    if (filter != null && (filter.filterAllRemaining() || !includes(filter, cell))) {
+    boolean included = filter == null || includes(filter, cell);
+    // The server finds that out at the family's next cell, whichever row that is in.
+    hasEnded(cell);
+    if (!included) {
       return false;
     }
     if (++keptInColumn > maxVersions) {
@@ -140,6 +147,17 @@ public final class FilterReplay {
       skipFamily |= keptInFamily - familyOffset >= familyLimit;
     }
     return keptInFamily > familyOffset;
+  }
+
+  /**
+   * Ends a family's scan for the rest of the region if the filter wants nothing more. One that only
+   * counts a row's columns changes its mind in the next row, where the other families go on.
+   */
+  private boolean hasEnded(Cell cell) throws IOException {
+    if (filter != null && filter.filterAllRemaining()) {
+      endedFamilies.add(CellUtil.cloneFamily(cell));
+    }
+    return !endedFamilies.isEmpty() && endedFamilies.contains(CellUtil.cloneFamily(cell));
   }
 
   private void advanceTo(Cell cell) {

@@ -10,7 +10,13 @@ public final class MissingChunkException extends IOException {
   private final transient Envelope envelope;
 
   MissingChunkException(Envelope envelope, int index) {
-    this(envelope, "chunk " + (index + 1) + " of " + envelope.blockCount() + " is missing");
+    this(
+        envelope,
+        "chunk "
+            + (index + 1)
+            + " of "
+            + envelope.blockCount()
+            + " is missing (HBase can bring back a version that was deleted or overwritten)");
   }
 
   MissingChunkException(Envelope envelope, String what) {

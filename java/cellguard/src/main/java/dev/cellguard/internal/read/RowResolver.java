@@ -14,6 +14,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.ExtendedCell;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Query;
@@ -79,10 +81,23 @@ public final class RowResolver {
       cells.add(Marks.mayBeEnvelope(cell) ? open(cell) : cell);
     }
     try {
-      List<Cell> kept = replay == null ? cells : replay.apply(cells);
+      List<Cell> kept = replay == null ? cells : filter(replay, cells);
       return plan.wantsExistenceOnly() ? kept : materialize(kept);
     } catch (UncheckedIOException e) {
       throw Futures.rethrow(requireNonNull(e.getCause()));
+    }
+  }
+
+  /** A filter that crashes on a server reaches the caller as an IOException too. */
+  private List<Cell> filter(FilterReplay replay, List<Cell> cells) throws IOException {
+    try {
+      return replay.apply(cells);
+    } catch (UncheckedIOException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      String row = Locations.of(reader.table(), CellUtil.cloneRow(userCells.get(0)));
+      throw new DoNotRetryIOException(
+          "The filter failed with " + e.getClass().getName() + " on " + row, e);
     }
   }
 

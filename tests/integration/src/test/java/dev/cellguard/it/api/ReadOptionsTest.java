@@ -7,12 +7,15 @@ import static dev.cellguard.it.api.SmallTable.chunked;
 import static dev.cellguard.it.api.SmallTable.drain;
 import static dev.cellguard.it.api.SmallTable.put;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.ForkJoinPool;
 import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.AsyncTable;
@@ -31,8 +34,10 @@ import org.apache.hadoop.hbase.filter.BinaryComparator;
 import org.apache.hadoop.hbase.filter.ColumnRangeFilter;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
+import org.apache.hadoop.hbase.filter.MultiRowRangeFilter;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
+import org.apache.hadoop.hbase.filter.SkipFilter;
 import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -188,6 +193,26 @@ class ReadOptionsTest {
       int ofSmallRow = drain(table.stock().getScanner(new Scan(scan).withStartRow(row(0)))).size();
 
       assertThat(drain(guarded.getScanner(scan))).hasSize(2 * ofSmallRow);
+    }
+  }
+
+  @Test
+  void aFilterThatCrashesOnTheClientEndsItsScanWithAnError() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table guarded = fill(table);
+      // A SkipFilter never shows its member the row key, without which this one has no verdict.
+      Filter ranges = new SkipFilter(new MultiRowRangeFilter(new byte[][] {row(1)}));
+      Scan scan =
+          new Scan()
+              .setFilter(
+                  new FilterList(FilterList.Operator.MUST_PASS_ONE, ranges, without("absent")));
+      AsyncTable<?> pooled = table.connectAsync().getTable(table.name(), ForkJoinPool.commonPool());
+
+      assertThatThrownBy(() -> drain(guarded.getScanner(scan)))
+          .isInstanceOf(DoNotRetryIOException.class)
+          .hasMessageContaining("filter failed");
+      assertThatThrownBy(() -> pooled.scanAll(scan).get())
+          .hasCauseInstanceOf(DoNotRetryIOException.class);
     }
   }
 

@@ -148,6 +148,27 @@ class ReclaimingTest {
     }
   }
 
+  @Test
+  void soIsADeletedVersionWhoseMarkerAFlushHasDropped() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      table.guarded().put(new Put(ROW).addColumn(F, Q, 1, chunked(1)));
+      table.flush();
+      table.guarded().delete(new Delete(ROW).addColumns(F, Q, 2));
+      table.closeClients();
+      Table guarded = table.guarded();
+      guarded.put(new Put(ROW).addColumn(F, Q, 3, F).addColumn(F, Q, 4, Q));
+      table.flush();
+
+      Get past = new Get(ROW).setTimestamp(1);
+      assertThat(guarded.get(new Get(ROW)).value()).isEqualTo(Q);
+      assertThatThrownBy(() -> guarded.get(past))
+          .isInstanceOf(CorruptValueException.class)
+          .hasMessageContaining("deleted or overwritten");
+      table.compact();
+      assertThat(guarded.get(past).isEmpty()).isTrue();
+    }
+  }
+
   /** A chunk's qualifier is 32 marking bytes, 16 that name its write, and its index. */
   private static Set<String> writesWithChunks(SmallTable table) throws IOException {
     return table.storedCells().stream()

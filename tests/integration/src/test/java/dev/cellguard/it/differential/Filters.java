@@ -63,6 +63,8 @@ final class Filters {
       List.of(
           "north", "south$", "^k{64}z", "^QUIZ.*south", "quiz", "^[^w]{0,70}$", "(north|QUIZ)\\z");
 
+  private static final int DEPTH = 2;
+
   private final Draw draw;
   private final Dice dice;
   private final byte[] row;
@@ -93,20 +95,23 @@ final class Filters {
   }
 
   Filter any() throws IOException {
-    return tree(2);
+    return tree(DEPTH);
   }
 
   /** A filter on which HBase does not crash in this row, which is settled by trying it. */
   Filter harmless() throws IOException {
     while (true) {
       Filter filter = any();
-      Get trial = new Get(row).setFilter(filter).setLoadColumnFamiliesOnDemand(false);
-      Table plain = draw.tables().plain().table();
-      if (draw.findings().next(() -> Operation.outcome(() -> plain.exists(trial)))
-          instanceof Boolean) {
+      if (isHarmless(draw, new Get(row).setFilter(filter).setLoadColumnFamiliesOnDemand(false))) {
         return filter;
       }
     }
+  }
+
+  static boolean isHarmless(Draw draw, Get trial) throws IOException {
+    Table plain = draw.tables().plain().table();
+    return draw.findings().next(() -> Operation.outcome(() -> plain.exists(trial)))
+        instanceof Boolean;
   }
 
   private Filter tree(int depth) throws IOException {
@@ -125,7 +130,7 @@ final class Filters {
     }
     return switch (dice.below(10)) {
       case 0, 1 -> onRows();
-      case 2, 3, 4 -> onColumns();
+      case 2, 3, 4 -> onColumns(depth == DEPTH);
       default -> onValues();
     };
   }
@@ -150,7 +155,7 @@ final class Filters {
   }
 
   @SuppressWarnings("deprecation") // Deprecated filters are still stock filters.
-  private Filter onColumns() {
+  private Filter onColumns(boolean alone) {
     byte[] qualifier = draw.qualifier();
     byte[] prefix = Arrays.copyOf(qualifier, Math.min(1, qualifier.length));
     int kind = dice.below(13);
@@ -175,7 +180,9 @@ final class Filters {
       }
       case 10 ->
           new TimestampsFilter(
-              dice.repeat(1, 6, () -> draw.timeline().explicit(dice)), dice.coin());
+              dice.repeat(1, 6, () -> draw.timeline().explicit(dice)),
+              // A hint can uncover a surplus version, which a filter on the client is never shown.
+              dice.coin() && alone);
       default -> new KeyOnlyFilter(dice.percent(70) && !hasMob());
     };
   }

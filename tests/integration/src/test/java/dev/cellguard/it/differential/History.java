@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** What has changed the tables, kept to explain a difference. */
 final class History {
   private static final Pattern ROW = Pattern.compile("\\br\\d\\d\\b");
-  private static final int SHOWN_WRITES = 12;
+  private static final int SHOWN_WRITES = Integer.getInteger("cellguard.test.history", 12);
   private static final int SHOWN_LINES = 6;
 
   private final List<String> entries = new ArrayList<>();

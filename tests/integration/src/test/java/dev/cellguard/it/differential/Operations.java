@@ -156,7 +156,7 @@ final class Operations {
 
   private Row anyAction(byte[] row) throws IOException {
     return switch (dice.below(8)) {
-      case 0 -> reads.get(row);
+      case 0 -> reads.harmlessGet(row);
       case 1 -> writes.rowMutations(row);
       case 2, 3 -> writes.conditional(row);
       default -> writes.mutation(row);

@@ -38,6 +38,12 @@ final class Reads {
     return get;
   }
 
+  /** A Get whose filter does not crash HBase, which would fail the writes in its batch too. */
+  Get harmlessGet(byte[] row) throws IOException {
+    Get get = get(row);
+    return Filters.isHarmless(draw, get) ? get : get.setFilter(null);
+  }
+
   Scan scan() throws IOException {
     Scan scan = new Scan().setRaw(dice.percent(15)).setReversed(dice.percent(25));
     int low = dice.below(Schema.ROWS.size());

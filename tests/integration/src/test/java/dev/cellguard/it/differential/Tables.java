@@ -4,6 +4,7 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
@@ -82,16 +84,41 @@ final class Tables implements AutoCloseable {
   }
 
   void perform(Chore chore, byte[] row) throws IOException {
+    Set<String> deleted = chore == Chore.FLUSH ? largeVersions(true) : Set.of();
     plain.stock().get(chore.forRegionOf(row));
     guarded.stock().get(chore.forRegionOf(row));
     if (chore == Chore.FLUSH) {
-      Scan versions = new Scan().setRaw(true).readAllVersions();
-      for (Result result : Scanning.drain(plain.stock().getScanner(versions))) {
-        result.listCells().stream()
-            .filter(cell -> cell.getValueLength() > Schema.LIMIT_BYTES - 100)
-            .forEach(cell -> largeInFiles.add(names.key(cell)));
+      Set<String> live = largeVersions(false);
+      largeInFiles.addAll(deleted);
+      largeInFiles.addAll(live);
+      // A flush can drop a marker with the surplus versions before it, and so bring back a deleted
+      // value whose chunks are gone. That is a known limit, which ReclaimingTest pins.
+      if (!Collections.disjoint(deleted, live)) {
+        perform(Chore.MAJOR_COMPACTION, row);
       }
     }
+  }
+
+  /** The keys of the plain table's large cells that a marker in their column masks, or does not. */
+  private Set<String> largeVersions(boolean masked) throws IOException {
+    Set<String> keys = new HashSet<>();
+    for (Result row :
+        Scanning.drain(plain.stock().getScanner(new Scan().setRaw(true).readAllVersions()))) {
+      for (Cell cell : row.rawCells()) {
+        if (cell.getValueLength() > Schema.LIMIT_BYTES - 100
+            && masked == row.listCells().stream().anyMatch(other -> masks(other, cell))) {
+          keys.add(names.key(cell));
+        }
+      }
+    }
+    return keys;
+  }
+
+  private static boolean masks(Cell marker, Cell cell) {
+    return CellUtil.matchingColumn(marker, cell)
+        && (marker.getType() == Cell.Type.DeleteColumn
+            ? marker.getTimestamp() >= cell.getTimestamp()
+            : marker.getType() == Cell.Type.Delete && marker.getTimestamp() == cell.getTimestamp());
   }
 
   /**
