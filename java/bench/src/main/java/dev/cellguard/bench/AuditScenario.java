@@ -46,7 +46,7 @@ final class AuditScenario implements Scenario {
       }
       writer.flush();
       scratch.flush();
-      compare(bench.compare("on loopback", 30), bench.configuration(), scratch.name());
+      compare(bench.compare("on loopback", 39), bench.configuration(), scratch.name());
       try (Link link = new Link(1, Duration.ZERO)) {
         compare(
             bench.compare("over 1 Gbit/s", 5), link.through(bench.configuration()), scratch.name());
