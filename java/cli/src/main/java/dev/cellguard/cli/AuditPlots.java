@@ -16,6 +16,7 @@ final class AuditPlots {
   private static final int WIDTH = 1000;
   private static final int BASELINE = 140;
   private static final int TALLEST = 105;
+  private static final int NARROWEST = 8;
   private static final int RANGE_WIDTH = 220;
   private static final int MAX_TICKS = 12;
 
@@ -34,12 +35,14 @@ final class AuditPlots {
   Markup histogram(Sizes sizes) {
     List<Markup> parts = new ArrayList<>();
     long most = sizes.histogram().stream().mapToLong(Bucket::cells).max().orElse(1);
-    double width = (double) WIDTH / steps;
     for (Bucket bucket : sizes.histogram()) {
       if (bucket.cells() == 0) {
         continue;
       }
       double left = position(bucket.fromBytes(), WIDTH);
+      // The last bar ends at the maximum, so that it crosses the limit only if a value does.
+      double right = position(Math.min(bucket.belowBytes(), sizes.maxBytes()), WIDTH);
+      double width = Math.max(right - left, NARROWEST);
       double height = TALLEST * Math.log1p(bucket.cells()) / Math.log1p(most);
       parts.add(
           Markup.of(

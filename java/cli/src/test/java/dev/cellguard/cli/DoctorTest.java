@@ -232,6 +232,20 @@ class DoctorTest {
   }
 
   @Test
+  @Order(7)
+  void aClusterWithoutAMasterGetsOneLine() throws IOException {
+    misconfigured.admin.stopMaster();
+    Outcome outcome = InProcess.run(misconfigured.server, "doctor");
+    // A master answers a little longer while it stops.
+    for (int tries = 0; tries < 20 && outcome.status() == 7; tries++) {
+      outcome = InProcess.run(misconfigured.server, "doctor");
+    }
+
+    assertThat(outcome.err()).contains("the master does not").hasLineCount(1);
+    assertThat(outcome.status()).isEqualTo(4);
+  }
+
+  @Test
   void whatOnlyTheWebPortShowsIsNotCheckedWithoutIt() {
     Chart chart = Patient.chart(InProcess.run(EmbeddedHBase.shared(), "doctor", "--json"));
 

@@ -59,7 +59,9 @@ final class SparkRunner implements TaskRunner {
               receiver,
               ClassTag$.MODULE$.apply(byte[].class));
     } catch (Exception e) {
-      // Scala throws checked exceptions that it does not declare.
+      // Scala throws checked exceptions that it does not declare. Spark reports a receiver's
+      // failure here, but would let the other tasks go on.
+      spark.cancelAllJobs();
       throw e.getCause() instanceof UncheckedIOException own
           ? own.getCause()
           : new IOException("Spark could not finish " + title + ": " + e.getMessage(), e);
@@ -104,6 +106,7 @@ final class SparkRunner implements TaskRunner {
     private final int regions;
     private final Sink<F> findings;
     private int done;
+    private boolean failed;
 
     Receiver(String title, int regions, Sink<F> findings) {
       this.title = title;
@@ -113,9 +116,13 @@ final class SparkRunner implements TaskRunner {
 
     @Override
     public BoxedUnit apply(Object partition, byte[] parcel) {
+      if (failed) {
+        return BoxedUnit.UNIT;
+      }
       try {
         Parcel.unpack(parcel, findings);
       } catch (IOException e) {
+        failed = true;
         throw new UncheckedIOException(e);
       }
       progress.at(title, ++done, regions);

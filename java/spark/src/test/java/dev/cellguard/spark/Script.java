@@ -5,6 +5,9 @@ import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RegionTask;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.Sink;
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.jobs.TaskRunner;
+import java.util.List;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.HashSet;
@@ -23,6 +26,14 @@ public final class Script {
     }
   }
 
+  private record Refusal() implements RegionTask<String> {
+    @Override
+    public void run(JobContext context, RowRange rows, Sink<String> findings) throws IOException {
+      findings.accept("a finding");
+      throw new RefusedException("a refusal");
+    }
+  }
+
   /** Takes ZooKeeper's address, and then one command in each argument. */
   public static void main(String[] arguments) throws IOException {
     Configuration conf = HBaseConfiguration.create();
@@ -30,16 +41,16 @@ public final class Script {
     try (Executors executors = new Executors();
         JobContext context = JobContext.open(conf)) {
       Set<Long> others = new HashSet<>();
-      executors
-          .reportingTo((title, done, all) -> {})
-          .run(
-              "pids",
-              context,
-              new WhereAmI(),
-              Collections.nCopies(2, new RowRange("t", "", "")),
-              others::add);
+      TaskRunner runner = executors.reportingTo((title, done, all) -> {});
+      List<RowRange> ranges = Collections.nCopies(2, new RowRange("t", "", ""));
+      runner.run("pids", context, new WhereAmI(), ranges, others::add);
       others.remove(ProcessHandle.current().pid());
       System.out.println("tasks ran in " + others.size() + " other processes");
+      try {
+        runner.run("failure", context, new Refusal(), ranges, System.out::println);
+      } catch (RefusedException e) {
+        System.out.println("and then " + e.getMessage());
+      }
       for (int i = 1; i < arguments.length; i++) {
         System.out.println("exit " + Main.run(arguments[i].split(" "), executors));
       }
