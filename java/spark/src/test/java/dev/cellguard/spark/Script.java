@@ -1,16 +1,16 @@
 package dev.cellguard.spark;
 
 import dev.cellguard.cli.Main;
+import dev.cellguard.errors.RefusedException;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RegionTask;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.Sink;
-import dev.cellguard.errors.RefusedException;
 import dev.cellguard.jobs.TaskRunner;
-import java.util.List;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
