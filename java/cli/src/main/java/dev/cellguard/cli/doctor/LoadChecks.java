@@ -78,7 +78,7 @@ final class LoadChecks {
   /** Every region is flushed once an hour however quiet it is, and that is no sign of trouble. */
   private void frequentFlushes(Consumer<String> problems) throws IOException {
     long flushes = server.count("FlushTime_num_ops");
-    double periodMs = Math.max(server.periodMs(), MINUTE_MS);
+    double periodMs = Math.max((double) server.periodMs(), MINUTE_MS);
     double routine = server.load().getRegionMetrics().size() * periodMs / HOUR_MS;
     if (flushes - routine > FLUSHES_A_MINUTE * periodMs / MINUTE_MS) {
       problems.accept(
