@@ -103,6 +103,11 @@ extern "system" fn Java_dev_cellguard_internal_codec_Blocks_decodeBlock<'local>(
             if !preview.is_null() {
                 value::check_preview(&arrays::read_exact(env, &preview, 0)?, block)?;
             }
+            let in_place =
+                stored_offset == target_offset && env.is_same_object(&stored, &target)?;
+            if in_place && entry.codec == Codec::Raw {
+                return Ok(());
+            }
             arrays::write(env, &target, target_offset, block)
         })
     });
