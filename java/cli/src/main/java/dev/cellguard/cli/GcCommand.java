@@ -106,6 +106,9 @@ final class GcCommand extends Subcommand {
     if (objects.isEmpty() && !chunksOnly) {
       notes.add("No objects were looked at, since cellguard.external.root is not set.");
     }
+    if (objects.isPresent() && objects.get().objects() == 0) {
+      notes.add("This cluster has no object under cellguard.external.root; is that the writers'?");
+    }
     if (objects.isPresent() && objects.get().unreadSnapshots() > 0) {
       notes.add("Only --execute reads snapshots, which may reach objects counted as garbage here.");
     }

@@ -76,13 +76,16 @@ final class Progress implements AutoCloseable {
   }
 
   /** The console speaks for standard input and output together, and one is often a pipe. */
+  @SuppressWarnings("SystemConsoleNull")
   private static boolean isTerminal(int descriptor) {
     try {
       return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
           .toString()
           .matches("/dev/(pts/|tty).*");
     } catch (IOException notLinux) {
-      return System.console() != null;
+      // JDK 22 to 24 have a console even without a terminal.
+      int jdk = Runtime.version().feature();
+      return (jdk < 22 || jdk > 24) && System.console() != null;
     }
   }
 }

@@ -184,6 +184,11 @@ public final class Purge {
     remains.add(
         ("Store files keep the deleted bytes until " + name + " is flushed and major-compacted,")
             + " and write-ahead logs and archived files until HBase's cleaners remove them.");
+    try {
+      context.requireSight(List.of(Permission.newBuilder().withActions(Action.ADMIN).build()));
+    } catch (RefusedException e) {
+      remains.add("Only an administrator sees other users' snapshots, which may hold the row too.");
+    }
     for (SnapshotDescription snapshot : context.admin().listSnapshots()) {
       if (snapshot.getTableName().equals(name)) {
         remains.add(
