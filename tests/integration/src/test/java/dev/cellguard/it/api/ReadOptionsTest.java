@@ -205,7 +205,7 @@ class ReadOptionsTest {
       Scan scan =
           new Scan()
               .setFilter(
-                  new FilterList(FilterList.Operator.MUST_PASS_ONE, ranges, without("absent")));
+                  new FilterList(FilterList.Operator.MUST_PASS_ONE, without("absent"), ranges));
       AsyncTable<?> pooled = table.connectAsync().getTable(table.name(), ForkJoinPool.commonPool());
 
       assertThatThrownBy(() -> drain(guarded.getScanner(scan)))
