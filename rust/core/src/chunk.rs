@@ -36,6 +36,11 @@ impl WriteId {
     }
 }
 
+/// Whether a qualifier is Cellguard's, and so hidden from readers and refused to writers.
+pub fn is_reserved(qualifier: &[u8]) -> bool {
+    qualifier.starts_with(&RESERVED_PREFIX)
+}
+
 /// The qualifier of the chunk that holds block `index` of a write.
 pub fn qualifier(id: WriteId, index: u32) -> Vec<u8> {
     [&RESERVED_PREFIX[..], &id.0, &index.to_be_bytes()].concat()

@@ -1,8 +1,8 @@
 //! Builds stored values for the tests of the format.
 
-use cellguard_core::block::Coder;
 use cellguard_core::chunk::WriteId;
 use cellguard_core::envelope::{self, Header, Placement};
+use cellguard_core::size::RowPolicy;
 use cellguard_core::{Error, value};
 
 /// A cell, and the blocks that are not in it.
@@ -13,14 +13,11 @@ pub struct Stored {
 }
 
 pub fn store(value: &[u8], block_bytes: u32, placement: Placement) -> Stored {
-    let mut coder = Coder::default();
-    let mut payload = Vec::new();
-    let mut blocks = Vec::new();
-    for block in value.chunks(block_bytes as usize) {
-        let (entry, stored) = coder.encode(block, true).unwrap();
-        blocks.push(entry);
-        payload.extend_from_slice(stored);
-    }
+    let unlimited = RowPolicy {
+        max_bytes: u64::MAX,
+        external_above_bytes: None,
+    };
+    let (blocks, mut payload) = value::cut(value, block_bytes, true, unlimited).unwrap();
     let header = Header {
         preview: *value.first_chunk().unwrap(),
         placement,
