@@ -5,16 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** Loads the Rust core, once for each class loader. */
+/** Loads the Rust core, once for each class loader. Each way to fail has its own remedy. */
 public final class NativeLibrary {
   private static final String PATH_PROPERTY = "dev.cellguard.native.path";
   private static final String DIRECTORY_PROPERTY = "dev.cellguard.native.dir";
@@ -29,55 +26,81 @@ public final class NativeLibrary {
     if (loaded) {
       return;
     }
-    String platform = Platform.current();
-    String explicit = System.getProperty(PATH_PROPERTY);
-    Path directory =
-        Paths.get(System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir")));
-    try {
-      if (explicit == null) {
-        extractAndLoad(platform, directory);
-      } else {
-        System.load(Paths.get(explicit).toAbsolutePath().toString());
-      }
-      checkVersion(
-          start(RefusedException.class, CorruptValueException.class, IllegalStateException.class));
-    } catch (IOException | UnsatisfiedLinkError | IllegalArgumentException e) {
-      throw new RefusedException(
-          String.format(
-              "Cellguard cannot load its native library for %s from %s: %s. Set the system property"
-                  + " %s to a writable directory that allows execution, or %s to a library built"
-                  + " for this platform. The package dev.cellguard must not be relocated.",
-              platform,
-              explicit == null ? "its jar through " + directory : explicit,
-              e,
-              DIRECTORY_PROPERTY,
-              PATH_PROPERTY),
-          e);
+    refuseRelocation();
+    String path = System.getProperty(PATH_PROPERTY, "");
+    if (path.isEmpty()) {
+      loadFromJar();
+    } else {
+      loadFrom(path);
     }
     loaded = true;
   }
 
-  /** A fresh directory lets two class loaders coexist, and only its owner can write to it. */
-  private static void extractAndLoad(String platform, Path parent) throws IOException {
-    String name = System.mapLibraryName("cellguard");
-    Path directory = Files.createTempDirectory(parent, "cellguard-");
-    Path library = directory.resolve(name).toAbsolutePath();
-    try (InputStream bytes = resource("native/" + platform + "/" + name)) {
-      Files.copy(bytes, library);
-      System.load(library.toString());
-    } finally {
-      // Unlinking now leaves nothing behind a killed JVM. Windows cannot unlink a loaded library.
-      for (File file : Arrays.asList(library.toFile(), directory.toFile())) {
-        if (!file.delete()) {
-          file.deleteOnExit();
-        }
-      }
+  /** The library's symbols spell out the package. */
+  private static void refuseRelocation() throws RefusedException {
+    // Shading tools would rewrite a literal along with the classes.
+    String home = String.join(".", "dev", "cellguard");
+    if (!NativeLibrary.class.getName().equals(home + ".internal.codec.NativeLibrary")) {
+      throw refusal(
+          "as its classes were renamed to " + NativeLibrary.class.getName() + " and the like",
+          null,
+          "Exclude " + home + " from the relocations of your shading or obfuscation tool");
     }
   }
 
-  private static void checkVersion(String actual) throws IOException {
-    try (BufferedReader text =
-        new BufferedReader(new InputStreamReader(resource("version.txt"), UTF_8))) {
+  private static void loadFromJar() throws IOException {
+    String name = System.mapLibraryName("cellguard");
+    String resource = RESOURCES + "native/" + Platform.current() + "/" + name;
+    InputStream bytes = NativeLibrary.class.getResourceAsStream(resource);
+    if (bytes == null) {
+      throw refusal(
+          "as the jar has no " + resource,
+          null,
+          "Use the jar from ./dev release and keep its resources, or build one on this platform,"
+              + " or set the system property "
+              + PATH_PROPERTY
+              + " to a library built for it");
+    }
+    String stated = System.getProperty(DIRECTORY_PROPERTY, "");
+    String parent = stated.isEmpty() ? System.getProperty("java.io.tmpdir") : stated;
+    try (InputStream in = bytes;
+        UnpackedFile library = UnpackedFile.under(Paths.get(parent), name)) {
+      link(library.fill(in).toString());
+    } catch (IOException | UnsatisfiedLinkError | RuntimeException e) {
+      throw refusal(
+          "through the directory " + parent,
+          e,
+          "Set the system property "
+              + DIRECTORY_PROPERTY
+              + " to a writable directory that is not mounted noexec, or "
+              + PATH_PROPERTY
+              + " to an installed copy of the library");
+    }
+  }
+
+  private static void loadFrom(String path) throws RefusedException {
+    try {
+      link(Paths.get(path).toAbsolutePath().toString());
+    } catch (IOException | UnsatisfiedLinkError | RuntimeException e) {
+      throw refusal(
+          "from " + path,
+          e,
+          "Point the system property "
+              + PATH_PROPERTY
+              + " at the library of this version and platform, or unset it. One file serves only"
+              + " one class loader");
+    }
+  }
+
+  private static void link(String path) throws IOException {
+    System.load(path);
+    String actual =
+        start(RefusedException.class, CorruptValueException.class, IllegalStateException.class);
+    InputStream version = NativeLibrary.class.getResourceAsStream(RESOURCES + "version.txt");
+    if (version == null) {
+      throw new IOException("the jar has lost " + RESOURCES + "version.txt");
+    }
+    try (BufferedReader text = new BufferedReader(new InputStreamReader(version, UTF_8))) {
       String expected = text.readLine();
       if (!actual.equals(expected)) {
         throw new IOException("it is version " + actual + " but the jar is " + expected);
@@ -85,12 +108,17 @@ public final class NativeLibrary {
     }
   }
 
-  private static InputStream resource(String name) throws IOException {
-    InputStream stream = NativeLibrary.class.getResourceAsStream(RESOURCES + name);
-    if (stream == null) {
-      throw new IOException("the jar has no " + RESOURCES + name);
-    }
-    return stream;
+  private static RefusedException refusal(String how, @Nullable Throwable cause, String remedy) {
+    String start = "Cellguard cannot load its native library for " + Platform.current() + " " + how;
+    return cause == null
+        ? new RefusedException(start + ". " + remedy + ".")
+        : new RefusedException(start + ": " + cause + ". " + remedyFor(cause, remedy) + ".", cause);
+  }
+
+  private static String remedyFor(Throwable cause, String usual) {
+    // Java 8 lacks this class.
+    boolean denied = cause.getClass().getName().equals("java.lang.IllegalCallerException");
+    return denied ? "Start the JVM with --enable-native-access=ALL-UNNAMED" : usual;
   }
 
   private static native String start(Class<?> refused, Class<?> damaged, Class<?> internal);

@@ -52,6 +52,19 @@ class NativeBoundaryTest {
     "Linux, riscv64, linux-riscv64"
   })
   void aPlatformKeepsItsOwnName(String os, String arch, String directory) {
-    assertThat(Platform.of(os, arch)).isEqualTo(directory);
+    assertThat(Platform.of(os, arch, "")).isEqualTo(directory);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/lib/ld-musl-x86_64.so.1, linux-x86_64-musl",
+    "/lib/ld-musl-x86_64.so.1 (deleted), linux-x86_64-musl",
+    "/usr/lib/x86_64-linux-musl/libc.so, linux-x86_64-musl",
+    "/usr/lib/x86_64-linux-gnu/libc.so.6, linux-x86_64",
+    "/usr/lib64/libc-2.17.so, linux-x86_64"
+  })
+  void theMappedCLibraryDecides(String file, String directory) {
+    String maps = "7f00-7f10 r-xp 0 fe:00 12 " + file + "\n7f20-7f30 rw-p 0 00:00 0 [stack]\n";
+    assertThat(Platform.of("Linux", "amd64", maps)).isEqualTo(directory);
   }
 }
