@@ -14,11 +14,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The threads behind one connection's gates and mutators. They are daemons that start on demand and
- * end when idle, so there is nothing to shut down, and work in progress at close still gets its
- * answer.
+ * end when idle. They are never shut down, so that work in progress at close still gets its answer.
  */
 public final class Background {
   private static final long IDLE_SECONDS = 5;
+  private static final long IDLE_WHEN_CLOSED_MS = 10;
 
   /** Also bounds the load on hbase:meta when a server with many regions dies. */
   private static final int PROBE_THREADS = 16;
@@ -50,6 +50,13 @@ public final class Background {
       thread.setDaemon(true);
       return thread;
     };
+  }
+
+  /** Makes the threads end as soon as they are idle. */
+  void close() {
+    for (ThreadPoolExecutor pool : new ThreadPoolExecutor[] {timer, probes, workers}) {
+      pool.setKeepAliveTime(IDLE_WHEN_CLOSED_MS, MILLISECONDS);
+    }
   }
 
   /** Returns the pool in which blocking stock tables run their batches and scans. */

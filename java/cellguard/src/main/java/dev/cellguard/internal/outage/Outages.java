@@ -64,5 +64,6 @@ public abstract class Outages implements Closeable {
   public void close() throws IOException {
     closed = true;
     tables.values().forEach(Gates::close);
+    background.close();
   }
 }
