@@ -9,6 +9,7 @@ import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Guarded;
+import dev.cellguard.internal.support.Users;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.Streams;
 import dev.cellguard.metrics.MetricsListener;
@@ -22,8 +23,6 @@ import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.security.User;
-import org.apache.hadoop.hbase.security.UserProvider;
 
 /**
  * Gives HBase connections on which a value above the cell limit is stored and read like any other.
@@ -52,7 +51,7 @@ public final class Cellguard {
     Configuration conf = connection.getConfiguration();
     return connection instanceof Guarded
         ? connection
-        : new SyncConnection(connection, conf, currentUser(conf));
+        : new SyncConnection(connection, conf, Users.of(connection, conf));
   }
 
   /** Guards an existing asynchronous connection. */
@@ -60,7 +59,7 @@ public final class Cellguard {
     Configuration conf = connection.getConfiguration();
     return connection instanceof Guarded
         ? connection
-        : new AsyncGuardedConnection(connection, conf, currentUser(conf));
+        : new AsyncGuardedConnection(connection, conf, Users.of(connection, conf));
   }
 
   /**
@@ -70,7 +69,7 @@ public final class Cellguard {
   public static Table wrap(Table table) throws IOException {
     return table instanceof Guarded
         ? table
-        : GuardedTable.owning(standalone(table.getConfiguration()), table);
+        : GuardedTable.owning(standalone(table, table.getConfiguration()), table);
   }
 
   /**
@@ -80,7 +79,7 @@ public final class Cellguard {
   public static BufferedMutator wrap(BufferedMutator mutator) throws IOException {
     return mutator instanceof Guarded
         ? mutator
-        : WrappedMutator.of(standalone(mutator.getConfiguration()), mutator, true);
+        : WrappedMutator.of(standalone(mutator, mutator.getConfiguration()), mutator, true);
   }
 
   /**
@@ -119,11 +118,7 @@ public final class Cellguard {
     Monitor.remove(listener);
   }
 
-  private static Guard standalone(Configuration conf) throws IOException {
-    return new Guard(conf, currentUser(conf), null);
-  }
-
-  private static User currentUser(Configuration conf) throws IOException {
-    return UserProvider.instantiate(conf).getCurrent();
+  private static Guard standalone(Object client, Configuration conf) throws IOException {
+    return new Guard(conf, Users.of(client, conf), null);
   }
 }
