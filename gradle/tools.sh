@@ -60,6 +60,48 @@ find_seaweedfs() {
   echo "$tools/seaweedfs/bin/weed"
 }
 
+# Names Valgrind for the C test. It has no build for every system, so the test can do without.
+find_valgrind() {
+  if have valgrind; then
+    export CELLGUARD_VALGRIND=valgrind
+  else
+    echo "dev: Valgrind is not installed, so the C test runs without it" >&2
+  fi
+}
+
+# java_of VERSION: prints the path of a java of that major version, for the tests to run the jar on.
+java_of() {
+  local home named="JAVA_HOME_$1_X64"
+  for home in "${!named:-}" /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home; do
+    if [[ -x $home/bin/java ]] && grep -qsE "^JAVA_VERSION=\"(1\.)?$1[.\"]" "$home/release"; then
+      echo "$home/bin/java"
+      return
+    fi
+  done
+  conda_install "jdk-$1" --no-deps "openjdk=$1" || fail "install JDK $1, and point $named at it"
+  echo "$tools/jdk-$1/bin/java"
+}
+
+# Puts on the PATH what builds for other platforms: Zig as C compiler and linker, and a Rust that
+# has each target's standard library, or the source from which Cargo builds it.
+find_cross_tools() {
+  local -r rust=1.94.0 zig=0.15.2 zigbuild=0.22.1
+  local -r venv="$tools/zig-$zig-$zigbuild"
+  if conda_install "cross-rust-$rust" --no-deps {rust,rust-src}="$rust" \
+    rust-std-{x86_64,aarch64}-{unknown-linux-gnu,apple-darwin}="$rust"; then
+    PATH="$tools/cross-rust-$rust/bin:$PATH"
+  else
+    have rustup || fail "a release needs rustup, micromamba, mamba or conda"
+    export RUSTUP_TOOLCHAIN=$rust
+    rustup toolchain install "$rust" --profile minimal --component rust-src >&2
+  fi
+  if ! [[ -x $venv/bin/cargo-zigbuild ]]; then
+    python3 -m venv "$venv" || fail "a release needs Python 3 with its venv module"
+    "$venv/bin/pip" install --quiet "ziglang==$zig" "cargo-zigbuild==$zigbuild" >&2
+  fi
+  PATH="$venv/bin:$PATH"
+}
+
 find_tools() {
   find_jdk
   find_cargo

@@ -1,13 +1,9 @@
 package dev.cellguard.testing;
 
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
@@ -18,26 +14,28 @@ import org.jspecify.annotations.Nullable;
  * shares no heap with its client, and it ends and deletes its data when this JVM does.
  *
  * <p>The system property {@code cellguard.test.server.heap} sets its heap (default {@code 3g}), and
- * {@code cellguard.test.server.log} the level of {@link #logFile()} (default {@code warn}).
+ * {@code cellguard.test.server.log} the level of {@link #logFile()} (default {@code warn}). With
+ * {@code cellguard.test.container=true} it runs as an {@link HBaseContainer}.
  */
 public final class EmbeddedHBase implements AutoCloseable {
   private static @Nullable EmbeddedHBase shared;
 
   private final Path directory;
-  private final Process process;
+  private final RunningServer server;
   private final Thread stopAtExit = new Thread(this::stop, "embedded-hbase-stop");
-  private final int zooKeeperPort;
 
   private EmbeddedHBase(Map<String, String> serverSettings) throws IOException {
     directory = Files.createTempDirectory("cellguard-hbase-");
-    List<String> arguments = new ArrayList<>(List.of(directory.toString()));
-    serverSettings.forEach((key, value) -> arguments.add(key + "=" + value));
-    process =
-        ChildJvm.of(jvmOptions(), StandaloneServer.class, arguments.toArray(String[]::new))
-            .redirectError(logFile().toFile())
-            .start();
+    try {
+      server =
+          Boolean.getBoolean("cellguard.test.container")
+              ? RunningServer.InContainer.start(serverSettings, logFile())
+              : RunningServer.inChildJvm(serverSettings, directory, logFile());
+    } catch (IOException | RuntimeException e) {
+      FileUtil.fullyDelete(directory.toFile());
+      throw e;
+    }
     Runtime.getRuntime().addShutdownHook(stopAtExit);
-    zooKeeperPort = awaitPort();
   }
 
   /** Starts a server and waits until it takes requests. */
@@ -64,12 +62,12 @@ public final class EmbeddedHBase implements AutoCloseable {
 
   /** Returns a fresh stock client configuration that points at this server. */
   public Configuration configuration() {
-    return ServerSettings.forClient(zooKeeperPort);
+    return ServerSettings.forClient(zooKeeperPort());
   }
 
   /** Returns the port on 127.0.0.1 at which a client in another process finds this server. */
   public int zooKeeperPort() {
-    return zooKeeperPort;
+    return server.zooKeeperPort();
   }
 
   /** Returns the server's log, which lasts until the server is closed. */
@@ -83,31 +81,8 @@ public final class EmbeddedHBase implements AutoCloseable {
     Runtime.getRuntime().removeShutdownHook(stopAtExit);
   }
 
-  private List<String> jvmOptions() {
-    return List.of(
-        "-Xmx" + System.getProperty("cellguard.test.server.heap", "3g"),
-        "-XX:+UseParallelGC",
-        "-XX:-UsePerfData",
-        "-Djava.io.tmpdir=" + directory,
-        "-Dzookeeper.forceSync=no",
-        "-Dcellguard.test.log=" + System.getProperty("cellguard.test.server.log", "warn"));
-  }
-
-  /** HBase gives up by itself on a master that does not come up, so this wait is bounded. */
-  private int awaitPort() throws IOException {
-    BufferedReader output = process.inputReader(StandardCharsets.UTF_8);
-    for (String line = output.readLine(); line != null; line = output.readLine()) {
-      if (line.startsWith(StandaloneServer.READY)) {
-        return Integer.parseInt(line.substring(StandaloneServer.READY.length()));
-      }
-    }
-    String log = Files.readString(logFile());
-    close();
-    throw new IOException("The embedded HBase did not start. Its log:\n" + log);
-  }
-
   private void stop() {
-    process.destroyForcibly().onExit().join();
+    server.stopper().run();
     FileUtil.fullyDelete(directory.toFile());
   }
 }

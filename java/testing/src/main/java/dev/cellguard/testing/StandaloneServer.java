@@ -3,12 +3,17 @@ package dev.cellguard.testing;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.LocalHBaseCluster;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** The process behind {@link EmbeddedHBase}: ZooKeeper, a master and region servers. */
 final class StandaloneServer {
@@ -16,6 +21,29 @@ final class StandaloneServer {
   static final String READY = "ready on port ";
 
   private StandaloneServer() {}
+
+  /** The options of a server's JVM, wherever it runs. */
+  static List<String> jvmOptions() {
+    return List.of(
+        "-Xmx" + System.getProperty("cellguard.test.server.heap", "3g"),
+        "-XX:+UseParallelGC",
+        "-XX:-UsePerfData",
+        "-Dzookeeper.forceSync=no",
+        "-Dcellguard.test.log=" + System.getProperty("cellguard.test.server.log", "warn"));
+  }
+
+  /** Spells settings as {@link #main} takes them. */
+  static List<String> arguments(Map<String, String> settings) {
+    return settings.entrySet().stream().map(it -> it.getKey() + "=" + it.getValue()).toList();
+  }
+
+  /** Reads a server's output until it announces its port. */
+  static OptionalInt portIn(Stream<String> output) {
+    return output
+        .filter(line -> line.startsWith(READY))
+        .mapToInt(line -> Integer.parseInt(line.substring(READY.length())))
+        .findFirst();
+  }
 
   /** Takes the data directory, then settings as {@code key=value}. */
   public static void main(String[] arguments) {
@@ -27,6 +55,7 @@ final class StandaloneServer {
         String[] setting = arguments[i].split("=", 2);
         conf.set(setting[0], setting[1]);
       }
+      UserGroupInformation.setConfiguration(conf);
       System.out.println(READY + start(conf, directory));
     } catch (Throwable e) {
       e.printStackTrace();

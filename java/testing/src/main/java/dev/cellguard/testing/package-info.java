@@ -1,4 +1,7 @@
-/** Real HBase servers on loopback, for the tests, the demo and the benchmarks. */
+/**
+ * Real HBase servers on loopback, for tests. Start with {@link dev.cellguard.testing.EmbeddedHBase}
+ * or {@link dev.cellguard.testing.HBaseContainer}.
+ */
 @NullMarked
 package dev.cellguard.testing;
 

@@ -11,6 +11,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs other programs to their end. */
 final class Programs {
+  static final Path CHECKOUT = Path.of(System.getProperty("cellguard.test.root"));
+
   private Programs() {}
 
   /** Returns what the program printed, and fails the test unless it succeeds. */
@@ -35,6 +37,11 @@ final class Programs {
     } finally {
       Files.delete(log);
     }
+  }
+
+  /** Returns the launcher of a major version of Java, which {@code ./dev} finds or installs. */
+  static String java(String version) throws IOException, InterruptedException {
+    return run(CHECKOUT, "./dev", "java", version).lines().reduce("", (earlier, last) -> last);
   }
 
   /** Returns where another process finds the tests' server. */
