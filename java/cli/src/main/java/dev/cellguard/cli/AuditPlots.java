@@ -34,7 +34,7 @@ final class AuditPlots {
   /** Heights are logarithmic too, or the few cells that matter would not show. */
   Markup histogram(Sizes sizes) {
     List<Markup> parts = new ArrayList<>();
-    long most = sizes.histogram().stream().mapToLong(Bucket::cells).max().orElse(1);
+    double most = sizes.histogram().stream().mapToDouble(Bucket::cells).max().orElse(1);
     for (Bucket bucket : sizes.histogram()) {
       if (bucket.cells() == 0) {
         continue;
@@ -43,7 +43,7 @@ final class AuditPlots {
       // The last bar ends at the maximum, so that it crosses the limit only if a value does.
       double right = position(Math.min(bucket.belowBytes(), sizes.maxBytes()), WIDTH);
       double width = Math.max(right - left, NARROWEST);
-      double height = TALLEST * Math.log1p(bucket.cells()) / Math.log1p(most);
+      double height = TALLEST * Math.log1p((double) bucket.cells()) / Math.log1p(most);
       parts.add(
           Markup.of(
               """

@@ -1,8 +1,9 @@
 package dev.cellguard.jobs;
 
+import com.google.gson.Gson;
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
@@ -66,7 +67,8 @@ final class Holders {
 
   /** A snapshot is not listed until it is complete. Before HBase 2.6 it shows only as a lock. */
   private static boolean isBusy(Admin admin) throws IOException {
-    for (JsonElement element : JsonParser.parseString(admin.getProcedures()).getAsJsonArray()) {
+    // Under Spark 3.5 this is Gson 2.2, which has no JsonParser.parseString.
+    for (JsonElement element : new Gson().fromJson(admin.getProcedures(), JsonArray.class)) {
       JsonObject procedure = element.getAsJsonObject();
       String type = procedure.get("className").getAsString();
       if (type.matches(".*(Snapshot\\w*|Lock|CreateTable)Procedure")

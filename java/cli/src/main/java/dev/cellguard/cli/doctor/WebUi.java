@@ -1,10 +1,10 @@
 package dev.cellguard.cli.doctor;
 
+import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
-import com.google.gson.JsonParser;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -58,7 +58,7 @@ final class WebUi {
   private JsonArray list(String path, String query, String name) throws IOException {
     String text = fetch(path, query);
     try {
-      if (JsonParser.parseString(text) instanceof JsonObject page
+      if (new Gson().fromJson(text, JsonElement.class) instanceof JsonObject page
           && page.get(name) instanceof JsonArray list) {
         return list;
       }
