@@ -7,6 +7,7 @@ import dev.cellguard.ValueStream;
 import dev.cellguard.ValueStreams;
 import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -115,6 +116,8 @@ public final class FileService implements AutoCloseable {
   }
 
   private static void reply(HttpExchange exchange, int status, String text) throws IOException {
+    // A client that is still sending would see a reset in place of the reply.
+    exchange.getRequestBody().transferTo(OutputStream.nullOutputStream());
     byte[] body = Bytes.toBytes(text + "\n");
     exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
     exchange.sendResponseHeaders(status, body.length);
