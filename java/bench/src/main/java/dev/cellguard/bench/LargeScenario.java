@@ -50,6 +50,7 @@ final class LargeScenario implements Scenario {
         Method oneCell = Method.oneCell(conf);
         Method mob = Method.mob(conf)) {
       for (Method method : List.of(cellguard, recipe, oneCell, mob)) {
+        method.warmUp();
         puts.add(method.name(), round -> method.timePut(round, value));
         gets.add(method.name(), round -> method.timeGet(round, value));
       }

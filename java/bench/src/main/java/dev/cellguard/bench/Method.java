@@ -17,6 +17,8 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /** One way to store large values, on a table of its own. */
 final class Method implements AutoCloseable {
+  private static final int WARM_UP_ROWS = 1500;
+
   private final String name;
   private final ValueStore store;
   private final Connection connection;
@@ -79,6 +81,15 @@ final class Method implements AutoCloseable {
     try (Table table = connection.getTable(table())) {
       return store.get(table, Bytes.toBytes(row));
     }
+  }
+
+  /** A few large calls alone would leave the code that every call runs in the interpreter. */
+  void warmUp() throws IOException {
+    for (int row = -WARM_UP_ROWS; row < 0; row++) {
+      put(row, new byte[100]);
+      get(row);
+    }
+    flush();
   }
 
   void flush() throws IOException {

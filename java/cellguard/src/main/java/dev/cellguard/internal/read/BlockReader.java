@@ -23,7 +23,7 @@ final class BlockReader implements AutoCloseable {
   /**
    * Several requests of this size overlap their transfer and decoding better than one large one.
    */
-  private static final int REQUEST_BYTES = 4 << 20;
+  private static final int REQUEST_BYTES = 2 << 20;
 
   private static final int PARALLEL_REQUESTS = 4;
 
