@@ -10,6 +10,7 @@ import org.apache.hadoop.hbase.client.Scan;
 /** Everyday requests, made of the very same table by a guarded client and a stock one. */
 record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
   private static final int ROUNDS = 300;
+  private static final int WARM_UP_ROUNDS = 1000;
   private static final int CALLS = 20;
   private static final int BATCH_ROWS = 100;
 
@@ -23,6 +24,13 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
   void measure(ScratchTable scratch) throws Exception {
     stock.putEach(SmallRows.puts(SmallRows.COUNT));
     scratch.flush();
+    // One comparison has too few calls for the compiler to reach the code that each call runs once.
+    for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+      for (SmallCalls calls : List.of(guarded, stock)) {
+        get(calls, round);
+      }
+    }
+
     compare("get", CALLS, SmallWork::get);
     compare(
         "multi-get of " + BATCH_ROWS,

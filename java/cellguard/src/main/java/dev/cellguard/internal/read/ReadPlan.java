@@ -68,8 +68,9 @@ public final class ReadPlan {
 
   /** Plans a Scan. */
   public static ReadPlan of(Scan scan, Settings settings, boolean tableHasChunks) {
+    // A limit on whole rows is not among these, since RowLimit makes up for rows of chunks alone.
     boolean countsCells =
-        scan.getLimit() > 0
+        RowLimit.replacesStockLimit(scan)
             || scan.getBatch() > 0
             || scan.getMaxResultsPerColumnFamily() >= 0
             || scan.getRowOffsetPerColumnFamily() > 0;

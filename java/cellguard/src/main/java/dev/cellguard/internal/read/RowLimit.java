@@ -1,25 +1,29 @@
 package dev.cellguard.internal.read;
 
+import java.io.IOException;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the rows of a limited scan. The stock client miscounts, and then ignores the limit, when a
- * region ends on a part of a row that says more may follow. Hidden chunks can make the last part of
- * their row say so.
+ * Counts the rows of a limited scan, since the stock client's count can be off either way.
+ *
+ * <p>It ignores the limit after a region ends on a part of a row that says more may follow, as the
+ * last part before hidden chunks does. And it counts rows that hold nothing for the caller, such as
+ * those with dead chunks alone.
  */
 final class RowLimit {
   private long rowsLeft;
   private byte @Nullable [] row;
   private boolean reached;
+  private boolean isShort;
 
   RowLimit(Scan scan) {
     rowsLeft = scan.getLimit();
   }
 
-  /** Whether the miscount is likely, so that the stock client had better not have the limit. */
+  /** Whether rows come in parts, so that the stock client had better not have the limit. */
   static boolean replacesStockLimit(Scan scan) {
     return scan.getLimit() > 0 && (scan.getBatch() > 0 || scan.getAllowPartialResults());
   }
@@ -42,7 +46,20 @@ final class RowLimit {
     reached |= rowsLeft == 0 && !stored.mayHaveMoreCellsInRow();
   }
 
+  /** Notes that the whole row which it admitted last had nothing for the caller. */
+  void refund() {
+    rowsLeft++;
+    isShort = true;
+  }
+
   boolean isReached() {
     return reached;
+  }
+
+  /** The scan for the rows that a finished stock scan still owes, or null. */
+  @Nullable Scan rest(Scan original) throws IOException {
+    boolean owes = isShort && rowsLeft > 0 && !Bytes.equals(row, original.getStopRow());
+    isShort = false;
+    return owes ? new Scan(original).withStartRow(row, false).setLimit((int) rowsLeft) : null;
   }
 }

@@ -12,6 +12,7 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Consistency;
+import org.apache.hadoop.hbase.client.PackagePrivateFieldAccessor;
 import org.apache.hadoop.hbase.client.Query;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
@@ -27,6 +28,10 @@ public final class ScanResolver {
   private final Scan scan;
   private final ReadPlan plan;
   private final Scan serverScan;
+
+  /** What further scans are made from. Older stock clients keep their position in the first. */
+  private final Scan template;
+
   private final @Nullable ScanReplay replay;
   private final @Nullable RowLimit limit;
 
@@ -40,7 +45,8 @@ public final class ScanResolver {
     this.plan = reader.plan(scan);
     this.serverScan = plan.serverScan();
     this.scan = scan;
-    this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, serverScan) : null;
+    this.template = plan.isReplayed() || scan.getLimit() > 0 ? new Scan(serverScan) : serverScan;
+    this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, template) : null;
     this.limit = replay == null && scan.getLimit() > 0 ? new RowLimit(scan) : null;
   }
 
@@ -71,6 +77,8 @@ public final class ScanResolver {
       List<Cell> cells = resolveCells(stored, null);
       if (!cells.isEmpty()) {
         results.add(Copies.withCells(stored, cells));
+      } else if (limit != null && !RowLimit.replacesStockLimit(scan)) {
+        limit.refund();
       }
     } else {
       FilterReplay filter = replay.begin(stored, results);
@@ -98,7 +106,7 @@ public final class ScanResolver {
 
   /** After {@link #drain}, the stock scan to go on with, or null at the end. */
   public @Nullable Scan nextScan() throws IOException {
-    return replay == null ? null : replay.nextScan();
+    return replay != null ? replay.nextScan() : limit != null ? limit.rest(template) : null;
   }
 
   /** How long the server waits for the next call before it forgets the scanner. */
@@ -131,10 +139,12 @@ public final class ScanResolver {
   }
 
   private Scan wholeRow(byte[] row) throws IOException {
-    Scan again = new Scan(serverScan).withStartRow(row).withStopRow(row, true).setReversed(false);
+    Scan again = new Scan(template).withStartRow(row).withStopRow(row, true).setReversed(false);
     if (again.getBatch() > 0) {
       again.setBatch(-1);
     }
+    // A stock client that has run this Scan may have left its read point in it.
+    PackagePrivateFieldAccessor.setMvccReadPoint(again, -1);
     again.setAllowPartialResults(false).setNeedCursorResult(false).setScanMetricsEnabled(false);
     return again.setConsistency(Consistency.STRONG).setReplicaId(-1);
   }

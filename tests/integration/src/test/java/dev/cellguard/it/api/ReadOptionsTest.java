@@ -217,6 +217,35 @@ class ReadOptionsTest {
   }
 
   @Test
+  void rowsOfDeadChunksDoNotUseUpALimit() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      fill(table);
+      table.closeClients();
+      for (int dead : new int[] {0, 2, 3}) {
+        table.stock().delete(new Delete(row(dead)).addColumns(F, Q));
+      }
+      Scan scan = new Scan().setLimit(2);
+
+      // Each connection is new, and so does not yet hide chunks on the server.
+      assertThat(
+              List.of(
+                  drain(table.guarded().getScanner(scan)),
+                  table.connectAsync().getTable(table.name()).scanAll(scan).get()))
+          .allSatisfy(
+              rows -> assertThat(rows).extracting(Result::getRow).containsExactly(row(1), row(4)));
+      assertThat(drain(table.guarded().getScanner(new Scan(scan).withStopRow(row(2), true))))
+          .hasSize(1);
+      assertThat(
+              drain(
+                  table
+                      .guarded()
+                      .getScanner(new Scan(scan).withStartRow(row(3)).setReversed(true))))
+          .extracting(Result::getRow)
+          .containsExactly(row(1));
+    }
+  }
+
+  @Test
   void anEmptyQualifierHoldsALargeValue() throws Exception {
     try (SmallTable table = new SmallTable()) {
       Table guarded = table.guarded();
