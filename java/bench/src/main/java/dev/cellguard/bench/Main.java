@@ -33,6 +33,7 @@ public final class Main implements Callable<Integer> {
           new BacklogScenario(),
           new AuditScenario(),
           new StartupScenario(),
+          new CommandsScenario(),
           new BoundaryScenario());
 
   @Parameters(paramLabel = "SCENARIO", description = "What to measure.")

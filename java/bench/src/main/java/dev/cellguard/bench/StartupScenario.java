@@ -1,13 +1,10 @@
 package dev.cellguard.bench;
 
-import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.ScratchTable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.TableName;
@@ -48,51 +45,33 @@ final class StartupScenario implements Scenario {
 
   @Override
   public void run(Bench bench) throws Exception {
-    Path dist =
-        Path.of(Objects.requireNonNull(System.getenv("CELLGUARD_CHECKOUT"), "run ./dev bench"))
-            .resolve("build/dist");
-    String quorum = "127.0.0.1:" + EmbeddedHBase.shared().zooKeeperPort();
+
     try (Connection stock = ConnectionFactory.createConnection(bench.configuration());
         ScratchTable scratch = ScratchTable.create(stock);
         Table table = stock.getTable(scratch.name())) {
       table.put(new Put(KEY).addColumn(KEY, KEY, KEY));
       String name = scratch.name().getNameAsString();
-      List<String> cellguard =
-          List.of(
-              dist.resolve("bin/cellguard").toString(),
-              "--config=",
-              "-Dhbase.zookeeper.quorum=" + quorum);
+      List<String> cellguard = Programs.cellguard();
       bench
           .compare("whole runs", ROUNDS)
           .inMilliseconds()
-          .add("get", process(cellguard, "get", name, "f", "f:f"))
-          .add("stock get", process(stockGet(dist), quorum, name))
-          .add("audit", process(cellguard, "audit", name))
-          .add("--help", process(cellguard, "--help"))
+          .add("get", Programs.trial(cellguard, "get", name, "f", "f:f"))
+          .add("stock get", Programs.trial(stockGet(Programs.dist()), Programs.quorum(), name))
+          .add("audit", Programs.trial(cellguard, "audit", name))
+          .add("--help", Programs.trial(cellguard, "--help"))
           .run();
     }
   }
 
-  /** Has the launcher's libraries and compiler setting, so that only Cellguard's work differs. */
+  /** Has the launcher's libraries, so that only Cellguard's work differs. */
   private static List<String> stockGet(Path dist) {
     String own = StockGet.class.getProtectionDomain().getCodeSource().getLocation().getPath();
     return List.of(
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-        "-XX:TieredStopAtLevel=1",
         "--add-opens=java.base/java.nio=ALL-UNNAMED",
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
         "-cp",
         own + File.pathSeparator + dist.resolve("lib") + File.separator + "*",
         StockGet.class.getName());
-  }
-
-  private static Trial process(List<String> program, String... arguments) {
-    List<String> command = new ArrayList<>(program);
-    command.addAll(List.of(arguments));
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.INHERIT);
-    return Trial.of(round -> Bench.verify(builder.start().waitFor() == 0, "the exit code"));
   }
 }
