@@ -4,12 +4,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.hbase.HBaseCommonTestingUtility;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
 import org.apache.hadoop.hbase.MiniHBaseCluster;
 import org.apache.hadoop.hbase.StartMiniClusterOption;
+import org.apache.hadoop.util.ShutdownHookManager;
 
 /**
  * HBase on HDFS with several region servers, on loopback. It runs inside this JVM, so a test can
@@ -39,6 +42,7 @@ public final class MiniCluster implements AutoCloseable {
     Configuration conf = ServerSettings.forServer();
     conf.setInt("dfs.replication", 1);
     serverSettings.forEach(conf::set);
+    restoreFileSystemHook();
     String temporary = System.getProperty("java.io.tmpdir");
     MiniCluster cluster = new MiniCluster(new HBaseTestingUtility(conf), directory);
     try {
@@ -57,6 +61,17 @@ public final class MiniCluster implements AutoCloseable {
       System.setProperty("java.io.tmpdir", temporary);
     }
     return cluster;
+  }
+
+  /** HBase will not start without this hook, which any earlier HDFS removed when it stopped. */
+  private static void restoreFileSystemHook() throws IOException {
+    try {
+      Object cache = FieldUtils.readStaticField(FileSystem.class, "CACHE", true);
+      Runnable hook = (Runnable) FieldUtils.readField(cache, "clientFinalizer", true);
+      ShutdownHookManager.get().addShutdownHook(hook, FileSystem.SHUTDOWN_HOOK_PRIORITY);
+    } catch (IllegalAccessException e) {
+      throw new IOException("Cannot reach Hadoop's file system cache", e);
+    }
   }
 
   /** Returns a fresh stock client configuration that points at this cluster. */

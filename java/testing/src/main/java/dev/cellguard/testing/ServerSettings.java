@@ -34,6 +34,8 @@ final class ServerSettings {
     // Large values would otherwise leave gigabytes of old logs and files behind within minutes.
     conf.setInt("hbase.master.logcleaner.ttl", 1000);
     conf.setInt("hbase.master.cleaner.interval", 10_000);
+    // Until its compacted files are cleared away, a region that has split cannot split again.
+    conf.setInt("hbase.hfile.compaction.discharger.interval", 2_000);
     return conf;
   }
 
