@@ -23,13 +23,15 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
   /** Fills the table that both clients use, and measures reads of it and then writes. */
   void measure(ScratchTable scratch) throws Exception {
     stock.putEach(SmallRows.puts(SmallRows.COUNT));
-    scratch.flush();
     // One comparison has too few calls for the compiler to reach the code that each call runs once.
     for (int round = 0; round < WARM_UP_ROUNDS; round++) {
       for (SmallCalls calls : List.of(guarded, stock)) {
         get(calls, round);
+        calls.putEach(SmallRows.puts(CALLS / 2));
       }
     }
+
+    scratch.flush();
 
     compare("get", CALLS, SmallWork::get);
     compare(

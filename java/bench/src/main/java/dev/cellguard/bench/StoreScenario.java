@@ -102,6 +102,12 @@ final class StoreScenario implements Scenario {
             .add("cellguard", drain(value, bytes))
             .add("plain copy", drain(() -> files.open(plain), bytes))
             .run();
+        bench
+            .compare("copy " + title + " to a file", ROUNDS)
+            .each(bytes / 1e6, "MB")
+            .add("cellguard", save(value, bytes))
+            .add("plain copy", save(() -> files.open(plain), bytes))
+            .run();
       }
     }
   }
@@ -115,6 +121,17 @@ final class StoreScenario implements Scenario {
 
   private static Trial drain(Source source, long bytes) {
     return Trial.of(round -> copy(source, OutputStream.nullOutputStream(), bytes));
+  }
+
+  private static Trial save(Source source, long bytes) {
+    return round -> {
+      var file = Files.createTempFile("cellguard-copy-", "");
+      try {
+        return Trial.of(unused -> copy(source, Files.newOutputStream(file), bytes)).nanos(round);
+      } finally {
+        Files.delete(file);
+      }
+    };
   }
 
   private static void copy(Source source, OutputStream out, long bytes) throws IOException {

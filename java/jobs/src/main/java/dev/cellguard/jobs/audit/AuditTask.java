@@ -55,6 +55,8 @@ final class AuditTask implements RegionTask<TableTally> {
   /** In a MOB family a filter sees references, so only the values themselves tell the truth. */
   private Scan scan(RowRange rows, Plan.Family family) {
     Scan scan = rows.scan().addFamily(Bytes.toBytesBinary(family.name()));
+    // Reading is all that the server does here, and a stream would cost it a third more time.
+    scan.setReadType(Scan.ReadType.PREAD);
     FilterList filters = new FilterList();
     if (options.sample() < 1) {
       filters.addFilter(new RandomRowFilter((float) options.sample()));
