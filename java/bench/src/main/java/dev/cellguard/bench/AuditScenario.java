@@ -22,7 +22,7 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /** One thread each over one flushed region, so that only what is transferred differs. */
 final class AuditScenario implements Scenario {
-  private static final int CELLS = 1_000;
+  private static final int CELLS = 6_000;
   private static final int CELL_BYTES = 100_000;
 
   @Override
@@ -46,10 +46,10 @@ final class AuditScenario implements Scenario {
       }
       writer.flush();
       scratch.flush();
-      compare(bench.compare("on loopback", 39), bench.configuration(), scratch.name());
+      compare(bench.compare("on loopback", 12), bench.configuration(), scratch.name());
       try (Link link = new Link(1, Duration.ZERO)) {
         compare(
-            bench.compare("over 1 Gbit/s", 5), link.through(bench.configuration()), scratch.name());
+            bench.compare("over 1 Gbit/s", 1), link.through(bench.configuration()), scratch.name());
       }
     }
   }
