@@ -38,7 +38,7 @@ final class AuditScenario implements Scenario {
   @Override
   public void run(Bench bench) throws Exception {
     try (Connection stock = ConnectionFactory.createConnection(bench.configuration());
-        ScratchTable scratch = ScratchTable.create(stock);
+        ScratchTable scratch = ScratchTable.create(stock, Method::quiet);
         BufferedMutator writer = stock.getBufferedMutator(scratch.name())) {
       for (int row = 0; row < CELLS; row++) {
         byte[] value = SampleData.random(CELL_BYTES, row);

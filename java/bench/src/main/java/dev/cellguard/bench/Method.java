@@ -33,11 +33,7 @@ final class Method implements AutoCloseable {
     this.name = name;
     this.store = store;
     this.connection = connection;
-    // Background work for one contender would be charged to whichever runs next.
-    scratch =
-        ScratchTable.create(
-            connection,
-            builder -> adjust.apply(builder).setCompactionEnabled(false).setSplitEnabled(false));
+    scratch = ScratchTable.create(connection, builder -> quiet(adjust.apply(builder)));
   }
 
   static Method cellguard(Configuration conf) throws IOException {
@@ -61,6 +57,14 @@ final class Method implements AutoCloseable {
         unlimited(conf),
         ValueStore.ONE_CELL,
         table -> lift(table).modifyColumnFamily(family));
+  }
+
+  /**
+   * Background work for one contender would be charged to whichever runs next. And a flush that is
+   * asked for while an automatic one runs can wait for minutes.
+   */
+  static TableDescriptorBuilder quiet(TableDescriptorBuilder table) {
+    return table.setCompactionEnabled(false).setSplitEnabled(false).setMemStoreFlushSize(1L << 30);
   }
 
   String name() {
