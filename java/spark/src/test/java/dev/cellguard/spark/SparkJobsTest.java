@@ -73,6 +73,8 @@ class SparkJobsTest {
       byte[] envelope = raw.get(new Get(Bytes.toBytes("a-inline"))).value();
       envelope[envelope.length / 2] ^= 1;
       raw.put(body("damaged", envelope));
+      // A sweep that came after the snapshot's flush would take dead chunks from one twin alone.
+      guarded.close();
       admin.snapshot("twins", ON_THREADS);
       admin.cloneSnapshot("twins", ON_SPARK);
       admin.deleteSnapshot("twins");
