@@ -21,14 +21,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
-import org.apache.hadoop.hbase.filter.FilterList;
-import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 
 /** The half of {@code gc} that works inside rows. */
 public final class ChunkCollector {
@@ -100,17 +96,12 @@ public final class ChunkCollector {
       boolean byValue =
           Arrays.stream(context.admin().getDescriptor(name).getColumnFamilies())
               .noneMatch(ColumnFamilyDescriptor::isMobEnabled);
-      AtomicReference<byte[]> previous = new AtomicReference<>();
-      context.scan(
-          name,
-          rows.scan().setFilter(new FilterList(StoredFilters.anyChunk(), new KeyOnlyFilter())),
-          chunk -> {
-            byte[] row = CellUtil.cloneRow(chunk);
-            if (!Arrays.equals(previous.getAndSet(row), row)) {
-              RowOutcome outcome = collect(context, table, row, byValue);
-              if (!outcome.equals(RowOutcome.CLEAN)) {
-                findings.accept(outcome);
-              }
+      context.scanRowsWithChunks(
+          rows,
+          row -> {
+            RowOutcome outcome = collect(context, table, row, byValue);
+            if (!outcome.equals(RowOutcome.CLEAN)) {
+              findings.accept(outcome);
             }
           });
     }

@@ -4,18 +4,22 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
@@ -28,6 +32,8 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.security.SecurityCapability;
+import org.apache.hadoop.hbase.filter.FilterList;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -144,6 +150,20 @@ public final class JobContext implements Closeable {
       }
       return scanner.getScanMetrics().countOfRegions.get() == 1;
     }
+  }
+
+  /** Passes on, once each, the rows of a range that have a chunk in any family. */
+  public void scanRowsWithChunks(RowRange rows, Sink<byte[]> found) throws IOException {
+    AtomicReference<byte[]> previous = new AtomicReference<>();
+    scan(
+        rows.tableName(),
+        rows.scan().setFilter(new FilterList(StoredFilters.anyChunk(), new KeyOnlyFilter())),
+        chunk -> {
+          byte[] row = CellUtil.cloneRow(chunk);
+          if (!Arrays.equals(previous.getAndSet(row), row)) {
+            found.accept(row);
+          }
+        });
   }
 
   /** Refuses unless no cell is hidden from a user who holds these permissions, as this one does. */

@@ -3,18 +3,15 @@ package dev.cellguard.jobs.rewrite;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Marks;
-import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.reclaim.RowSweeper;
 import dev.cellguard.internal.table.TableOperations;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RowRange;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Table;
@@ -32,7 +29,6 @@ final class ChunkRemoval {
   private final RowRange rows;
   private final TableName name;
   private final TableOperations table;
-  private byte[] previous = HConstants.EMPTY_BYTE_ARRAY;
   private long rowsWithChunks;
 
   ChunkRemoval(JobContext context, RowRange rows) throws IOException {
@@ -46,15 +42,12 @@ final class ChunkRemoval {
   long run() throws IOException {
     // The job has checked that it sees every cell.
     RowSweeper sweeper = new RowSweeper(table.backend(), table.settings(), () -> {});
-    context.scan(
-        name,
-        rows.scan().setFilter(new FilterList(StoredFilters.anyChunk(), new KeyOnlyFilter())),
-        chunk -> {
-          byte[] row = CellUtil.cloneRow(chunk);
-          if (!Arrays.equals(previous, row) && !clear(sweeper, row)) {
+    context.scanRowsWithChunks(
+        rows,
+        row -> {
+          if (!clear(sweeper, row)) {
             rowsWithChunks++;
           }
-          previous = row;
         });
     return rowsWithChunks;
   }
