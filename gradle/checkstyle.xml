@@ -9,6 +9,10 @@
   </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
+    <module name="ImportControl">
+      <property name="file" value="gradle/imports.xml"/>
+      <property name="path" value=".*/java/[^/]+/src/main/java/dev/.*"/>
+    </module>
     <module name="RedundantImport"/>
     <module name="UnusedImports"/>
 

@@ -1,6 +1,6 @@
 package dev.cellguard.cli;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.LocalTime;
@@ -146,11 +146,7 @@ final class BalanceCommand extends Subcommand {
             ExitCode.FAILED,
             "regions are still in transition after " + timeout + "; the switch is as it was");
       }
-      try {
-        Thread.sleep(POLL_MILLIS);
-      } catch (InterruptedException e) {
-        throw Futures.interrupted(e);
-      }
+      Threads.sleep(Duration.ofMillis(POLL_MILLIS));
     }
   }
 }

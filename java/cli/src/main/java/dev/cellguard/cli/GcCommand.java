@@ -1,10 +1,10 @@
 package dev.cellguard.cli;
 
-import dev.cellguard.jobs.ChunkCollector;
 import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.ObjectCollector;
 import dev.cellguard.jobs.Sink;
 import dev.cellguard.jobs.TaskRunner;
+import dev.cellguard.jobs.gc.ChunkCollector;
+import dev.cellguard.jobs.gc.ObjectCollector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.cellguard.cli;
 
-import dev.cellguard.internal.table.Streams;
+import dev.cellguard.internal.maintenance.Maintenance;
 import java.io.Closeable;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -22,11 +22,11 @@ final class InputFile implements Closeable {
 
   static InputFile open(String argument) throws Failure {
     if (argument.equals("-")) {
-      return new InputFile("standard input", System.in, Streams.UNKNOWN_LENGTH);
+      return new InputFile("standard input", System.in, Maintenance.UNKNOWN_LENGTH);
     }
     Path path = ShellText.path(argument);
     try {
-      long length = Streams.lengthOf(path);
+      long length = Maintenance.lengthOf(path);
       return new InputFile(argument, Files.newInputStream(path), length);
     } catch (IOException e) {
       throw unreadable(argument, e);

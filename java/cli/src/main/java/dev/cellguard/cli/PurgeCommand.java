@@ -1,7 +1,7 @@
 package dev.cellguard.cli;
 
 import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.Purge;
+import dev.cellguard.jobs.purge.Purge;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hbase.TableName;

@@ -1,6 +1,6 @@
 package dev.cellguard.cli;
 
-import dev.cellguard.internal.config.SettingsReader;
+import dev.cellguard.internal.maintenance.ClientSettings;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -85,7 +85,7 @@ final class ShellText {
   /** Reads an option's size, typed as in a setting. */
   static long size(String option, String text) throws Failure {
     try {
-      return SettingsReader.toBytes(text.strip());
+      return ClientSettings.parseBytes(text.strip());
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw new Failure(
           ExitCode.USAGE, option + " must be a size, in bytes or with k, m, g or t: " + text, e);
@@ -95,7 +95,7 @@ final class ShellText {
   /** Reads an option's time, typed as in a setting. */
   static Duration time(String option, String text) throws Failure {
     try {
-      return Duration.ofMillis(SettingsReader.toMillis(text.strip()));
+      return ClientSettings.parseTime(text.strip());
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw new Failure(
           ExitCode.USAGE, option + " must be a time with s, m, h or d, such as 35d: " + text, e);

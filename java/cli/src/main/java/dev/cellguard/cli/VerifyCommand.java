@@ -2,7 +2,7 @@ package dev.cellguard.cli;
 
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.Sink;
-import dev.cellguard.jobs.Verify;
+import dev.cellguard.jobs.verify.Verify;
 import java.io.IOException;
 import org.apache.hadoop.hbase.TableName;
 import picocli.CommandLine.Command;

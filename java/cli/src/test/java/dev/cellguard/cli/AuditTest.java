@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.google.gson.Gson;
 import dev.cellguard.Cellguard;
 import dev.cellguard.cli.Launcher.Outcome;
-import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.audit.TableAudit;
 import dev.cellguard.jobs.audit.TableAudit.LargeCell;
 import dev.cellguard.testing.EmbeddedHBase;
@@ -144,7 +144,7 @@ class AuditTest {
   @Test
   void aPlainValueTravelsAsFourBytes() throws IOException {
     try (Table table = stock.getTable(KNOWN)) {
-      Get get = new Get(Bytes.toBytes("row2\1")).setFilter(StoredFilters.lengthsAndEnvelopes());
+      Get get = new Get(Bytes.toBytes("row2\1")).setFilter(StoredParts.lengthsAndEnvelopes());
       assertThat(table.get(get).value()).isEqualTo(Bytes.toBytes(80_000 - 31));
     }
   }

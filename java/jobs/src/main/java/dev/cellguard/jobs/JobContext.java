@@ -2,11 +2,9 @@ package dev.cellguard.jobs;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.client.Guards;
-import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.table.Guard;
-import dev.cellguard.internal.table.TableOperations;
+import dev.cellguard.internal.maintenance.ClientSettings;
+import dev.cellguard.internal.maintenance.Maintenance;
+import dev.cellguard.internal.maintenance.StoredParts;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -42,12 +40,14 @@ public final class JobContext implements Closeable {
   private final Connection stock;
   private final Connection guarded;
   private final Admin admin;
+  private final Maintenance maintenance;
 
   /** Takes over a connection that is not guarded, and closes it even if this fails. */
   public JobContext(Connection stock) throws IOException {
     this.stock = stock;
     try {
       this.guarded = Cellguard.wrap(stock);
+      this.maintenance = new Maintenance(guarded);
       this.admin = stock.getAdmin();
     } catch (IOException e) {
       stock.close();
@@ -57,7 +57,7 @@ public final class JobContext implements Closeable {
 
   /** Connects, whether or not the configuration names the hook. */
   public static JobContext open(Configuration conf) throws IOException {
-    return new JobContext(ConnectionFactory.createConnection(Settings.withoutHooks(conf)));
+    return new JobContext(ConnectionFactory.createConnection(ClientSettings.withoutHooks(conf)));
   }
 
   /** Returns the connection that shows envelopes and chunks. */
@@ -75,14 +75,9 @@ public final class JobContext implements Closeable {
     return admin;
   }
 
-  /** Returns the settings, threads and external roots. */
-  public Guard guard() {
-    return Guards.of(guarded);
-  }
-
-  /** Returns what reads and writes values in one table. */
-  public TableOperations operations(TableName table) throws IOException {
-    return Guards.operations(guarded, table);
+  /** Returns the way to the stored form and the external root. */
+  public Maintenance maintenance() {
+    return maintenance;
   }
 
   /** Cuts tables at their regions' starts, which leaves no gap even while one is splitting. */
@@ -157,7 +152,7 @@ public final class JobContext implements Closeable {
     AtomicReference<byte[]> previous = new AtomicReference<>();
     scan(
         rows.tableName(),
-        rows.scan().setFilter(new FilterList(StoredFilters.anyChunk(), new KeyOnlyFilter())),
+        rows.scan().setFilter(new FilterList(StoredParts.firstReservedCell(), new KeyOnlyFilter())),
         chunk -> {
           byte[] row = CellUtil.cloneRow(chunk);
           if (!Arrays.equals(previous.getAndSet(row), row)) {
@@ -167,7 +162,7 @@ public final class JobContext implements Closeable {
   }
 
   /** Refuses unless no cell is hidden from a user who holds these permissions, as this one does. */
-  void requireSight(List<Permission> needed) throws IOException {
+  public void requireSight(List<Permission> needed) throws IOException {
     List<SecurityCapability> security = admin.getSecurityCapabilities();
     if (security.contains(SecurityCapability.CELL_VISIBILITY)) {
       throw new RefusedException(

@@ -1,6 +1,6 @@
 package dev.cellguard.jobs;
 
-import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.maintenance.ClientSettings;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.CompoundConfiguration;
 import org.apache.hadoop.hbase.client.TableDescriptor;
@@ -14,7 +14,7 @@ public final class ServerLimit {
 
   /** Returns the limit of a server with these settings. */
   public static long of(Configuration server) {
-    return server.getLong(KEY, Settings.DEFAULT_CELL_LIMIT_BYTES);
+    return server.getLong(KEY, ClientSettings.DEFAULT_CELL_LIMIT_BYTES);
   }
 
   /** Returns the limit that such a server applies to a table. */

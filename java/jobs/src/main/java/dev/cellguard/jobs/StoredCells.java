@@ -1,7 +1,7 @@
 package dev.cellguard.jobs;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.maintenance.StoredParts;
 import java.io.IOException;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
@@ -47,7 +47,10 @@ public final class StoredCells {
   /** An Append moves an envelope to a new version, and a resumed scan may show neither. */
   private void kept(RowRange part, ColumnFamilyDescriptor family, Sink<Cell> cells, int attempt)
       throws IOException {
-    if (context.scan(table, scan(part, family, StoredFilters.outOfLine()).setRaw(true), cells)) {
+    if (context.scan(
+        table,
+        scan(part, family, StoredParts.envelopesWithBlocksElsewhere()).setRaw(true),
+        cells)) {
       return;
     }
     if (attempt == MAX_ATTEMPTS) {
@@ -63,6 +66,6 @@ public final class StoredCells {
   public static Scan scan(RowRange part, ColumnFamilyDescriptor family, Filter byValue) {
     return part.scan()
         .addFamily(family.getName())
-        .setFilter(family.isMobEnabled() ? StoredFilters.hidingChunks(null) : byValue);
+        .setFilter(family.isMobEnabled() ? StoredParts.userCells(null) : byValue);
   }
 }

@@ -1,7 +1,6 @@
 package dev.cellguard.jobs;
 
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.Serializable;
@@ -33,7 +32,7 @@ public final class ThreadRunner implements TaskRunner {
   public <F extends Serializable> void run(
       String title, JobContext context, RegionTask<F> task, List<RowRange> ranges, Sink<F> findings)
       throws IOException {
-    ExecutorService pool = Workers.pool("cellguard-job", threads);
+    ExecutorService pool = Threads.pool("cellguard-job", threads);
     CompletionService<RowRange> finished = new ExecutorCompletionService<>(pool);
     AtomicBoolean over = new AtomicBoolean();
     Sink<F> oneAtATime =
@@ -55,11 +54,11 @@ public final class ThreadRunner implements TaskRunner {
             });
       }
       for (int done = 1; done <= ranges.size(); done++) {
-        Futures.await(finished.take());
+        Threads.await(finished.take());
         progress.at(title, done, ranges.size());
       }
     } catch (InterruptedException e) {
-      throw Futures.interrupted(e);
+      throw Threads.interrupted(e);
     } finally {
       // After a failure other tasks may still run for a while, and the caller must not hear them.
       synchronized (over) {

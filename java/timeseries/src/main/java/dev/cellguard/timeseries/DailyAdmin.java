@@ -1,8 +1,8 @@
 package dev.cellguard.timeseries;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -240,7 +240,8 @@ public final class DailyAdmin {
     try {
       Thread.sleep(POLL_MILLIS);
     } catch (InterruptedException e) {
-      throw Futures.interrupted(e);
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while waiting for table " + name);
     }
   }
 }

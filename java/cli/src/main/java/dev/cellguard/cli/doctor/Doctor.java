@@ -1,8 +1,7 @@
 package dev.cellguard.cli.doctor;
 
-import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.maintenance.ClientSettings;
+import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -36,7 +35,7 @@ public final class Doctor {
   private static final int CALL_TIMEOUT_MS = 20_000;
 
   private final Configuration conf;
-  private final Settings settings;
+  private final ClientSettings settings;
   private final Connector connector;
 
   /** Opens a connection that is not guarded, or fails within seconds. */
@@ -48,7 +47,7 @@ public final class Doctor {
   /** Creates a doctor that takes {@code conf} for the applications' settings. */
   public Doctor(Configuration conf, Connector connector) throws IOException {
     this.conf = conf;
-    this.settings = new Settings(conf);
+    this.settings = ClientSettings.of(conf);
     this.connector = connector;
   }
 
@@ -59,7 +58,7 @@ public final class Doctor {
    * @param watch how long to count events for, or zero for all since each server started
    */
   public Diagnosis examine(Set<TableName> tables, Duration watch) throws IOException {
-    ExecutorService pool = Workers.pool("cellguard-doctor", WEB_THREADS);
+    ExecutorService pool = Threads.pool("cellguard-doctor", WEB_THREADS);
     try (Connection connection = connector.connect(impatient());
         Admin admin = connection.getAdmin()) {
       for (TableName table : tables) {
@@ -88,7 +87,7 @@ public final class Doctor {
     try {
       Thread.sleep(time.toMillis());
     } catch (InterruptedException e) {
-      throw Futures.interrupted(e);
+      throw Threads.interrupted(e);
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.cellguard.cli.doctor;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -48,11 +48,11 @@ final class Server {
   }
 
   Configuration settings() throws IOException {
-    return Futures.await(settings);
+    return Threads.await(settings);
   }
 
   long gauge(String name) throws IOException {
-    String value = Futures.await(metrics).get(name);
+    String value = Threads.await(metrics).get(name);
     if (value == null) {
       throw new IOException("the server does not publish the metric " + name);
     }
@@ -61,7 +61,7 @@ final class Server {
 
   /** Returns a figure that only some versions publish, or zero. */
   long optionalGauge(String name) throws IOException {
-    return Long.parseLong(Futures.await(metrics).getOrDefault(name, "0"));
+    return Long.parseLong(Threads.await(metrics).getOrDefault(name, "0"));
   }
 
   /** Some counters are sums over the open regions, and fall when one closes. */

@@ -3,12 +3,9 @@ package dev.cellguard.cli.doctor;
 import static dev.cellguard.jobs.Units.bytes;
 import static dev.cellguard.jobs.Units.count;
 
-import dev.cellguard.internal.codec.NativeLibrary;
-import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.outage.Budget;
+import dev.cellguard.internal.maintenance.ClientSettings;
 import dev.cellguard.jobs.ServerLimit;
 import java.io.IOException;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
@@ -27,10 +24,10 @@ final class SettingChecks {
   private static final double SPARE_HEAP = 0.2;
 
   private final Configuration conf;
-  private final Settings client;
+  private final ClientSettings client;
   private final Diagnosis diagnosis;
 
-  SettingChecks(Configuration conf, Settings client, Diagnosis diagnosis) {
+  SettingChecks(Configuration conf, ClientSettings client, Diagnosis diagnosis) {
     this.conf = conf;
     this.client = client;
     this.diagnosis = diagnosis;
@@ -40,7 +37,8 @@ final class SettingChecks {
     diagnosis.check(
         Check.LIMIT_RAISED,
         CLIENT,
-        problems -> raised("hbase.client.keyvalue.maxsize", client.clientCellLimitBytes, problems));
+        problems ->
+            raised("hbase.client.keyvalue.maxsize", client.clientCellLimitBytes(), problems));
     diagnosis.check(Check.RETRY_BUDGET, CLIENT, this::retryBudget);
   }
 
@@ -76,7 +74,7 @@ final class SettingChecks {
   }
 
   static void hooks(Configuration server, Consumer<String> problems) {
-    for (String key : List.of(Settings.SYNC_HOOK, Settings.ASYNC_HOOK)) {
+    for (String key : ClientSettings.HOOK_KEYS) {
       if (server.getTrimmed(key, "").startsWith("dev.cellguard.")) {
         problems.accept(
             key
@@ -87,7 +85,7 @@ final class SettingChecks {
   }
 
   private void differ(String whose, long serverBytes, Consumer<String> problems) {
-    long clientBytes = client.clientCellLimitBytes;
+    long clientBytes = client.clientCellLimitBytes();
     String facts = "This client's cell limit is " + limit(clientBytes) + " and " + whose + " is ";
     if (orEndless(clientBytes) > orEndless(serverBytes)) {
       problems.accept(
@@ -101,7 +99,7 @@ final class SettingChecks {
   }
 
   private static void raised(String what, long limitBytes, Consumer<String> problems) {
-    if (orEndless(limitBytes) > Settings.DEFAULT_CELL_LIMIT_BYTES) {
+    if (orEndless(limitBytes) > ClientSettings.DEFAULT_CELL_LIMIT_BYTES) {
       problems.accept(
           (what + " is " + limit(limitBytes) + ", and the default is 10 MiB.")
               + " Servers hold a cell whole in every read, flush and compaction.");
@@ -142,25 +140,25 @@ final class SettingChecks {
     if (cap <= cellLimit) {
       problems.accept(
           facts + ", so a cell at its limit of " + limit(cellLimit) + " can never arrive.");
-    } else if (cap < client.requestMaxBytes) {
+    } else if (cap < client.requestMaxBytes()) {
       problems.accept(
-          (facts + ", but this client's settings say " + bytes(client.requestMaxBytes))
+          (facts + ", but this client's settings say " + bytes(client.requestMaxBytes()))
               + ", and Cellguard sizes its requests by those.");
     }
   }
 
   private void retryBudget(Consumer<String> problems) throws IOException {
-    NativeLibrary.load();
-    Budget budget = Budget.of(conf, client.outageWaitMs);
-    if (budget.waitMs() < OUTAGE_MS) {
+
+    if (client.outageWaitMs() < OUTAGE_MS) {
       String keys =
-          client.outageWaitMs.isPresent()
+          client.statesOutageWait()
               ? "cellguard.outage.wait"
               : "hbase.client.retries.number and hbase.client.pause";
-      problems.accept(givesUp(budget.waitMs(), keys));
+      problems.accept(givesUp(client.outageWaitMs(), keys));
     }
-    if (budget.timeoutMs() < OUTAGE_MS) {
-      problems.accept(givesUp(budget.timeoutMs(), HConstants.HBASE_CLIENT_OPERATION_TIMEOUT));
+    if (client.operationTimeoutMs() < OUTAGE_MS) {
+      problems.accept(
+          givesUp(client.operationTimeoutMs(), HConstants.HBASE_CLIENT_OPERATION_TIMEOUT));
     }
   }
 

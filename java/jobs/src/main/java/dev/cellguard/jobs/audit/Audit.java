@@ -1,6 +1,6 @@
 package dev.cellguard.jobs.audit;
 
-import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.maintenance.ClientSettings;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.ServerLimit;
@@ -82,18 +82,18 @@ public final class Audit {
   /** The limit that a write meets first. With both off, the default is still the yardstick. */
   private static TableAudit.Limit limit(TableDescriptor table, Configuration conf)
       throws IOException {
-    Settings settings = new Settings(conf);
-    long client = settings.clientCellLimitBytes;
+    ClientSettings settings = ClientSettings.of(conf);
+    long client = settings.clientCellLimitBytes();
     long server = ServerLimit.of(conf, table);
     if (server > 0 && (client <= 0 || server <= client)) {
       String owner = table.getValue(ServerLimit.KEY) == null ? "" : "the table's ";
-      return new TableAudit.Limit(server, owner + ServerLimit.KEY, settings.warnRatio);
+      return new TableAudit.Limit(server, owner + ServerLimit.KEY, settings.warnRatio());
     } else if (client > 0) {
-      return new TableAudit.Limit(client, CLIENT_LIMIT_KEY, settings.warnRatio);
+      return new TableAudit.Limit(client, CLIENT_LIMIT_KEY, settings.warnRatio());
     }
     return new TableAudit.Limit(
-        Settings.DEFAULT_CELL_LIMIT_BYTES,
+        ClientSettings.DEFAULT_CELL_LIMIT_BYTES,
         "HBase's default, since both limits are off",
-        settings.warnRatio);
+        settings.warnRatio());
   }
 }

@@ -1,7 +1,6 @@
 package dev.cellguard.jobs.audit;
 
-import dev.cellguard.internal.codec.Marks;
-import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RegionTask;
 import dev.cellguard.jobs.RowRange;
@@ -64,7 +63,7 @@ final class AuditTask implements RegionTask<TableTally> {
     if (family.mob()) {
       scan.setMaxResultSize(MOB_REPLY_BYTES);
     } else {
-      filters.addFilter(StoredFilters.lengthsAndEnvelopes());
+      filters.addFilter(StoredParts.lengthsAndEnvelopes());
     }
     if (Double.isFinite(options.bytesPerSecond())) {
       scan.setCaching(THROTTLED_REPLY_ROWS);
@@ -73,7 +72,7 @@ final class AuditTask implements RegionTask<TableTally> {
   }
 
   private static int statedLength(Cell cell) {
-    return Marks.mayBeEnvelope(cell)
+    return StoredParts.mayBeEnvelope(cell)
         ? cell.getValueLength()
         : Bytes.toInt(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength());
   }

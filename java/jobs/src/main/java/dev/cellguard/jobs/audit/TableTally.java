@@ -4,7 +4,7 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.maintenance.StoredParts;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.EnumMap;
@@ -54,10 +54,10 @@ final class TableTally implements Serializable {
                 cell.getFamilyLength(),
                 cell.getQualifierLength(),
                 storedBytes);
-    if (Marks.isReserved(cell)) {
+    if (StoredParts.isReserved(cell)) {
       chunkCells++;
       chunkBytes += storedBytes;
-    } else if (Marks.mayBeEnvelope(cell)) {
+    } else if (StoredParts.mayBeEnvelope(cell)) {
       seeEnvelope(family, cell, cellBytes);
     } else {
       seeValue(family, cell, Form.PLAIN, storedBytes, storedBytes, cellBytes);

@@ -1,8 +1,10 @@
 package dev.cellguard.jobs.audit;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.maintenance.Threads;
 import java.io.InterruptedIOException;
 import java.io.Serializable;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
 
 /** Holds the threads that share it to one rate. Time spent idle earns at most a second's worth. */
@@ -23,13 +25,9 @@ final class Throttle implements Serializable {
     if (nanosPerByte == 0) {
       return;
     }
-    try {
-      // Less than a millisecond stays owed, since no sleep is that short.
-      long waitMs = TimeUnit.NANOSECONDS.toMillis(debtNanos(bytes, System.nanoTime()));
-      TimeUnit.MILLISECONDS.sleep(waitMs);
-    } catch (InterruptedException e) {
-      throw Futures.interrupted(e);
-    }
+    // Less than a millisecond stays owed, since no sleep is that short.
+    Threads.sleep(
+        Duration.ofNanos(debtNanos(bytes, System.nanoTime())).truncatedTo(ChronoUnit.MILLIS));
   }
 
   synchronized long debtNanos(long bytes, long nowNanos) {

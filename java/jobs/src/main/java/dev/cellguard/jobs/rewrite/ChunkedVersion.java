@@ -21,7 +21,7 @@ record ChunkedVersion(Cell count, List<Cell> chunks) {
    * Sorts a row's source cells into versions, newest first, or refuses the row. Chunks that are
    * older than every count belong to none: they are the ends of longer values, since replaced.
    */
-  static List<ChunkedVersion> in(List<Cell> sources, Recipe recipe, Ledger ledger)
+  static List<ChunkedVersion> in(List<Cell> sources, Recipe recipe, RegionRewrites rewrites)
       throws RefusedException {
     NavigableMap<Long, Cell> counts = new TreeMap<>();
     NavigableMap<Long, List<Cell>> chunks = new TreeMap<>();
@@ -33,21 +33,21 @@ record ChunkedVersion(Cell count, List<Cell> chunks) {
       }
     }
     if (counts.isEmpty()) {
-      throw ledger.refusal(
+      throw rewrites.refusal(
           sources.get(0),
           "the row is incomplete: it has chunks and no "
               + Bytes.toStringBinary(recipe.countQualifier));
     }
     for (List<Cell> written : chunks.tailMap(counts.firstKey()).values()) {
       if (!counts.containsKey(written.get(0).getTimestamp())) {
-        throw ledger.refusal(
+        throw rewrites.refusal(
             written.get(0), "the row may be torn: no count was written with this chunk");
       }
     }
     List<ChunkedVersion> versions = new ArrayList<>();
     for (Cell count : counts.descendingMap().values()) {
       List<Cell> written = chunks.getOrDefault(count.getTimestamp(), List.of());
-      versions.add(new ChunkedVersion(count, inOrder(count, written, recipe, ledger)));
+      versions.add(new ChunkedVersion(count, inOrder(count, written, recipe, rewrites)));
     }
     return versions;
   }
@@ -56,24 +56,25 @@ record ChunkedVersion(Cell count, List<Cell> chunks) {
     return count.getTimestamp();
   }
 
-  private static List<Cell> inOrder(Cell count, List<Cell> written, Recipe recipe, Ledger ledger)
+  private static List<Cell> inOrder(
+      Cell count, List<Cell> written, Recipe recipe, RegionRewrites rewrites)
       throws RefusedException {
     long expected = parse(CellUtil.cloneValue(count));
     if (expected < 0) {
-      throw ledger.refusal(count, "the count is not an int, a long or decimal digits");
+      throw rewrites.refusal(count, "the count is not an int, a long or decimal digits");
     }
     NavigableMap<Long, Cell> byIndex = new TreeMap<>();
     for (Cell chunk : written) {
       long index = recipe.number(chunk) - recipe.firstNumber;
       if (byIndex.put(index, chunk) != null) {
-        throw ledger.refusal(chunk, "another chunk has the same number, padded differently");
+        throw rewrites.refusal(chunk, "another chunk has the same number, padded differently");
       }
     }
     List<Cell> chunks = new ArrayList<>();
     for (long index = 0; index < expected; index++) {
       Cell chunk = byIndex.remove(index);
       if (chunk == null) {
-        throw ledger.refusal(
+        throw rewrites.refusal(
             count,
             ("the row is incomplete or torn: the count is " + expected + ", and no chunk number ")
                 + (index + recipe.firstNumber + " was written with it"));
@@ -81,7 +82,7 @@ record ChunkedVersion(Cell count, List<Cell> chunks) {
       chunks.add(chunk);
     }
     if (!byIndex.isEmpty()) {
-      throw ledger.refusal(
+      throw rewrites.refusal(
           Objects.requireNonNull(byIndex.firstEntry()).getValue(),
           "the row may be torn: this chunk is outside the count of " + expected);
     }

@@ -1,13 +1,10 @@
 package dev.cellguard.jobs.rewrite;
 
+import dev.cellguard.StoredForm;
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.SizeRules;
-import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.table.Rewrite;
-import dev.cellguard.internal.table.StoredTable;
-import dev.cellguard.internal.table.TableOperations;
+import dev.cellguard.internal.maintenance.CellEditor;
+import dev.cellguard.internal.maintenance.ClientSettings;
+import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RegionTask;
@@ -15,7 +12,7 @@ import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.ServerLimit;
 import dev.cellguard.jobs.Sink;
 import dev.cellguard.jobs.TaskRunner;
-import dev.cellguard.jobs.rewrite.Ledger.Finding;
+import dev.cellguard.jobs.rewrite.RegionRewrites.Finding;
 import java.io.IOException;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValue;
@@ -53,7 +50,7 @@ public final class Migrate {
       Sink<CellProblem> leftAlone)
       throws IOException {
     context.requireEnabled(table);
-    Settings settings = context.guard().settings();
+    ClientSettings settings = context.maintenance().settings();
     if (!settings.mayWrite(table)) {
       throw new RefusedException("cellguard.write.tables leaves " + table + " out; add it");
     }
@@ -62,13 +59,10 @@ public final class Migrate {
       checkMove(family(schema, recipe.family), family(schema, recipe.toFamily));
     }
     long limitBytes =
-        SizeRules.cellBytes(
-            settings.thresholdBytes,
-            settings.clientCellLimitBytes,
-            ServerLimit.of(context.guard().configuration(), schema),
-            settings.requestMaxBytes);
+        settings.largestPlainCellBytes(ServerLimit.of(context.stock().getConfiguration(), schema));
     Task task = new Task(recipe, limitBytes, execute);
-    return new Outcome(Ledger.run("migrate", context, runner, task, table, leftAlone), limitBytes);
+    return new Outcome(
+        RegionRewrites.run("migrate", context, runner, task, table, leftAlone), limitBytes);
   }
 
   static ColumnFamilyDescriptor family(TableDescriptor schema, byte[] name)
@@ -100,10 +94,10 @@ public final class Migrate {
     @Override
     public void run(JobContext context, RowRange rows, Sink<Finding> findings) throws IOException {
       TableDescriptor schema = context.admin().getDescriptor(rows.tableName());
-      TableOperations table = context.operations(rows.tableName());
-      Ledger ledger = new Ledger(rows, findings);
+      CellEditor cells = context.maintenance().cells(rows.tableName());
+      RegionRewrites rewrites = new RegionRewrites(rows, findings);
       RowJoiner joiner =
-          recipe == null ? null : new RowJoiner(context, schema, recipe, this, ledger);
+          recipe == null ? null : new RowJoiner(context, schema, recipe, this, rewrites);
       for (ColumnFamilyDescriptor family : schema.getColumnFamilies()) {
         // For a MOB family a filter would give the length of a reference, and not of its value.
         boolean lengthsOnly = !family.isMobEnabled();
@@ -111,8 +105,7 @@ public final class Migrate {
             rows.tableName(),
             rows.scan()
                 .addFamily(family.getName())
-                .setFilter(
-                    StoredFilters.hidingChunks(lengthsOnly ? new KeyOnlyFilter(true) : null)),
+                .setFilter(StoredParts.userCells(lengthsOnly ? new KeyOnlyFilter(true) : null)),
             cell -> {
               long valueBytes =
                   lengthsOnly
@@ -121,30 +114,30 @@ public final class Migrate {
               if (joiner != null && recipe != null && recipe.isSource(cell)) {
                 joiner.see(cell, valueBytes);
               } else if (bytesWithoutValue(cell) + valueBytes > limitBytes) {
-                ledger.settle(family, cell, () -> wrap(table, cell, ledger));
+                rewrites.settle(family, cell, () -> wrap(cells, cell, rewrites));
               }
             });
       }
       if (joiner != null) {
         joiner.finish();
       }
-      ledger.finish();
+      rewrites.finish();
     }
 
-    private boolean wrap(TableOperations table, Cell key, Ledger ledger) throws IOException {
-      StoredTable cells = new StoredTable(table);
+    private boolean wrap(CellEditor cells, Cell key, RegionRewrites rewrites) throws IOException {
+
       Cell stored = cells.readVersion(key);
       if (stored == null
           || bytesWithoutValue(stored) + stored.getValueLength() <= limitBytes
-          || Envelope.parse(stored) != null) {
+          || cells.inspect(stored).placement() != StoredForm.Placement.PLAIN) {
         return true;
       }
       // Refuses the same tags with and without execute.
       cells.putLike(stored);
-      if (execute && !new Rewrite(table, stored).wrap(limitBytes)) {
+      if (execute && !cells.wrap(stored, limitBytes)) {
         return false;
       }
-      ledger.wrote(stored.getValueLength());
+      rewrites.wrote(stored.getValueLength());
       return true;
     }
   }

@@ -1,8 +1,8 @@
 package dev.cellguard.jobs.rewrite;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.table.StoredTable;
-import dev.cellguard.internal.table.TableOperations;
+import dev.cellguard.internal.maintenance.CellEditor;
+import dev.cellguard.internal.maintenance.ClientSettings;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.rewrite.Totals.Count;
@@ -36,29 +36,35 @@ final class RowJoiner {
   private static final String MOB_REFERENCES = "hbase.mob.scan.raw";
 
   private final JobContext context;
-  private final TableOperations table;
-  private final StoredTable stored;
+  private final TableName name;
+  private final ClientSettings settings;
+  private final CellEditor stored;
   private final Recipe recipe;
   private final ColumnFamilyDescriptor source;
   private final ColumnFamilyDescriptor target;
   private final Migrate.Task task;
-  private final Ledger ledger;
+  private final RegionRewrites rewrites;
 
   private @Nullable Cell pending;
   private long pendingBytes;
   private int pendingCells;
 
   RowJoiner(
-      JobContext context, TableDescriptor schema, Recipe recipe, Migrate.Task task, Ledger ledger)
+      JobContext context,
+      TableDescriptor schema,
+      Recipe recipe,
+      Migrate.Task task,
+      RegionRewrites rewrites)
       throws IOException {
     this.context = context;
-    this.table = context.operations(schema.getTableName());
-    this.stored = new StoredTable(table);
+    this.name = schema.getTableName();
+    this.settings = context.maintenance().settings();
+    this.stored = context.maintenance().cells(name);
     this.recipe = recipe;
     this.source = Migrate.family(schema, recipe.family);
     this.target = Migrate.family(schema, recipe.toFamily);
     this.task = task;
-    this.ledger = ledger;
+    this.rewrites = rewrites;
   }
 
   /** Takes the source cells of a scan, and joins each row once it has passed. */
@@ -74,7 +80,7 @@ final class RowJoiner {
   void finish() throws IOException {
     Cell key = pending;
     if (key != null) {
-      ledger.settle(source, key, () -> join(key));
+      rewrites.settle(source, key, () -> join(key));
     }
     pending = null;
     pendingBytes = 0;
@@ -97,7 +103,7 @@ final class RowJoiner {
     if (sources.isEmpty()) {
       return true;
     }
-    List<ChunkedVersion> versions = ChunkedVersion.in(sources, recipe, ledger);
+    List<ChunkedVersion> versions = ChunkedVersion.in(sources, recipe, rewrites);
     long superseded = checkRoom(versions, read);
     checkUnmasked(row, versions);
 
@@ -106,11 +112,10 @@ final class RowJoiner {
     long requestBytes = sources.stream().mapToLong(Cell::getSerializedSize).sum();
     for (ChunkedVersion version : versions) {
       byte[] value = valueOf(version);
-      requestBytes +=
-          Math.min(value.length, Math.max(task.limitBytes(), table.settings().inRowMaxBytes));
+      requestBytes += Math.min(value.length, Math.max(task.limitBytes(), settings.inRowMaxBytes()));
       checkSize(key, requestBytes);
       Put put = putLike(version).addColumn(recipe.toFamily, recipe.toQualifier, value);
-      table.encoder().rules().check(put);
+      stored.check(put);
       changes.add(put);
       lengths.add(value.length);
     }
@@ -124,9 +129,9 @@ final class RowJoiner {
         && !stored.commit(ifUnchanged.build(RowMutations.of(changes)), task.limitBytes())) {
       return false;
     }
-    lengths.forEach(ledger::wrote);
-    ledger.add(Count.JOINED_ROWS, 1);
-    ledger.add(Count.SUPERSEDED_VERSIONS, superseded);
+    lengths.forEach(rewrites::wrote);
+    rewrites.add(Count.JOINED_ROWS, 1);
+    rewrites.add(Count.SUPERSEDED_VERSIONS, superseded);
     return true;
   }
 
@@ -140,14 +145,14 @@ final class RowJoiner {
 
   private void checkSize(Cell key, long requestBytes) throws RefusedException {
     if (pendingCells > MAX_SOURCE_CELLS) {
-      throw ledger.refusal(
+      throw rewrites.refusal(
           key,
           "the row has over "
               + MAX_SOURCE_CELLS
               + " chunks; write its value anew through Cellguard");
     }
-    if (requestBytes > table.encoder().requestPayloadBytes()) {
-      throw ledger.refusal(
+    if (requestBytes > stored.requestPayloadBytes()) {
+      throw rewrites.refusal(
           key,
           "the row's chunks and joined values do not fit in one request; raise"
               + " hbase.ipc.max.request.size on the servers and here");
@@ -160,10 +165,10 @@ final class RowJoiner {
     read.stream().filter(cell -> !recipe.isSource(cell)).forEach(c -> times.add(c.getTimestamp()));
     for (ChunkedVersion version : versions) {
       if (!times.add(version.timestamp())) {
-        throw ledger.refusal(version.count(), "the target column has a value at this timestamp");
+        throw rewrites.refusal(version.count(), "the target column has a value at this timestamp");
       }
       if (times.tailSet(version.timestamp()).size() > target.getMaxVersions()) {
-        throw ledger.refusal(
+        throw rewrites.refusal(
             version.count(),
             "the target column has no room for this version behind its newer ones; delete the"
                 + " chunks if they are obsolete, or raise the family's VERSIONS");
@@ -174,7 +179,7 @@ final class RowJoiner {
 
   /** A Put behind a tombstone succeeds and cannot be read, and its chunks would be gone. */
   private void checkUnmasked(byte[] row, List<ChunkedVersion> versions) throws IOException {
-    TableName name = table.backend().table();
+
     context.scan(
         name,
         RowRange.ofRow(name, row)
@@ -185,7 +190,7 @@ final class RowJoiner {
         marker -> {
           for (ChunkedVersion version : versions) {
             if (masksTarget(marker, version.timestamp())) {
-              throw ledger.refusal(
+              throw rewrites.refusal(
                   version.count(),
                   "a delete of the target column would hide this version; delete the chunks if"
                       + " they are obsolete, or else run major_compact and then this command");
@@ -212,8 +217,8 @@ final class RowJoiner {
     for (Cell chunk : version.chunks()) {
       Cell piece = stored.decode(chunk);
       valueBytes += piece.getValueLength();
-      if (valueBytes > Math.min(table.settings().valueMaxBytes, Integer.MAX_VALUE / 2)) {
-        throw ledger.refusal(version.count(), "the value is above cellguard.value.max or 1 GiB");
+      if (valueBytes > Math.min(settings.valueMaxBytes(), Integer.MAX_VALUE / 2)) {
+        throw rewrites.refusal(version.count(), "the value is above cellguard.value.max or 1 GiB");
       }
       pieces.add(piece);
     }
@@ -227,7 +232,8 @@ final class RowJoiner {
     for (Cell chunk : version.chunks()) {
       Put other = stored.putLike(chunk);
       if (other.getTTL() != put.getTTL() || !Arrays.equals(other.getACL(), put.getACL())) {
-        throw ledger.refusal(chunk, "its TTL or ACL is not the count's, and one cell has only one");
+        throw rewrites.refusal(
+            chunk, "its TTL or ACL is not the count's, and one cell has only one");
       }
     }
     return put;

@@ -1,14 +1,12 @@
 package dev.cellguard.jobs.rewrite;
 
-import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.Marks;
-import dev.cellguard.internal.codec.SizeRules;
-import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.table.Rewrite;
-import dev.cellguard.internal.table.StoredTable;
-import dev.cellguard.internal.table.TableOperations;
-import dev.cellguard.internal.write.SizeRefusal;
+import dev.cellguard.StoredForm;
+import dev.cellguard.errors.CorruptValueException;
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.maintenance.CellEditor;
+import dev.cellguard.internal.maintenance.ClientSettings;
+import dev.cellguard.internal.maintenance.RowCleaner;
+import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RegionTask;
@@ -17,14 +15,14 @@ import dev.cellguard.jobs.ServerLimit;
 import dev.cellguard.jobs.Sink;
 import dev.cellguard.jobs.StoredCells;
 import dev.cellguard.jobs.TaskRunner;
-import dev.cellguard.jobs.rewrite.Ledger.Finding;
+import dev.cellguard.jobs.rewrite.RegionRewrites.Finding;
 import dev.cellguard.jobs.rewrite.Totals.Count;
 import java.io.IOException;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptor;
-import org.jspecify.annotations.Nullable;
 
 /** Turns envelopes back into plain cells, which any client reads, and removes their chunks. */
 public final class Unwrap {
@@ -42,97 +40,108 @@ public final class Unwrap {
       boolean execute,
       Sink<CellProblem> leftAlone)
       throws IOException {
-    return Ledger.run("unwrap", context, runner, new Task(execute), table, leftAlone);
+    return RegionRewrites.run("unwrap", context, runner, new Task(execute), table, leftAlone);
   }
 
   record Task(boolean execute) implements RegionTask<Finding> {
     @Override
     public void run(JobContext context, RowRange rows, Sink<Finding> findings) throws IOException {
       TableDescriptor schema = context.admin().getDescriptor(rows.tableName());
-      Ledger ledger = new Ledger(rows, findings);
-      Unwrapper unwrapper = new Unwrapper(context, schema, execute, ledger);
+      RegionRewrites rewrites = new RegionRewrites(rows, findings);
+      Unwrapper unwrapper = new Unwrapper(context, schema, execute, rewrites);
       for (ColumnFamilyDescriptor family : schema.getColumnFamilies()) {
         // Raw, for the surplus and deleted versions that a delete or a read of the past brings up.
         context.scan(
             rows.tableName(),
-            StoredCells.scan(rows, family, StoredFilters.envelopes()).setRaw(true),
+            StoredCells.scan(rows, family, StoredParts.envelopes()).setRaw(true),
             cell -> {
-              if (Marks.mayBeEnvelope(cell)) {
-                ledger.settle(family, cell, () -> unwrapper.unwrap(cell));
+              if (StoredParts.mayBeEnvelope(cell)) {
+                rewrites.settle(family, cell, () -> unwrapper.unwrap(cell));
               }
             });
       }
       if (execute) {
-        ledger.add(Count.ROWS_WITH_CHUNKS, new ChunkRemoval(context, rows).run());
+        rewrites.add(Count.ROWS_WITH_CHUNKS, removeChunks(context, rows, schema));
       }
-      ledger.finish();
+      rewrites.finish();
+    }
+
+    /** Goes by the chunks that are there, and so finishes a killed run. Returns the rows left. */
+    private static long removeChunks(JobContext context, RowRange rows, TableDescriptor schema)
+        throws IOException {
+      RowCleaner cleaner = context.maintenance().cleaner(schema);
+      LongAdder left = new LongAdder();
+      context.scanRowsWithChunks(
+          rows,
+          row -> {
+            try {
+              left.add(cleaner.clear(row) ? 0 : 1);
+            } catch (RefusedException | CorruptValueException unreadableEnvelope) {
+              left.increment();
+            }
+          });
+      return left.sum();
     }
   }
 
   private static final class Unwrapper {
-    private final TableOperations table;
-    private final StoredTable cells;
+    private final ClientSettings settings;
+    private final CellEditor cells;
     private final boolean execute;
-    private final Ledger ledger;
+    private final RegionRewrites rewrites;
 
     /** Zero while it is off, or is worth finding out by trying. */
     private long serverLimitBytes;
 
-    Unwrapper(JobContext context, TableDescriptor schema, boolean execute, Ledger ledger)
+    Unwrapper(JobContext context, TableDescriptor schema, boolean execute, RegionRewrites rewrites)
         throws IOException {
-      this.table = context.operations(schema.getTableName());
-      this.cells = new StoredTable(table);
+      this.settings = context.maintenance().settings();
+      this.cells = context.maintenance().cells(schema.getTableName());
       this.execute = execute;
-      this.ledger = ledger;
-      this.serverLimitBytes = execute ? 0 : ServerLimit.of(context.guard().configuration(), schema);
+      this.rewrites = rewrites;
+      this.serverLimitBytes =
+          execute ? 0 : ServerLimit.of(context.stock().getConfiguration(), schema);
     }
 
     boolean unwrap(Cell key) throws IOException {
       Cell stored = cells.readVersion(key);
-      Envelope envelope = stored == null ? null : parse(stored);
-      if (stored == null || envelope == null) {
+      if (stored == null) {
+        return true;
+      }
+      StoredForm form = cells.inspect(stored);
+      if (form.placement() == StoredForm.Placement.PLAIN) {
         return true;
       }
       // Refuses the same tags with and without execute.
       cells.putLike(stored);
-      long cellBytes = Migrate.bytesWithoutValue(stored) + envelope.valueBytes();
-      if (cellBytes + stored.getValueLength() > table.encoder().requestPayloadBytes()) {
-        throw ledger.refusal(
+      long cellBytes = Migrate.bytesWithoutValue(stored) + form.valueBytes();
+      if (cellBytes + stored.getValueLength() > cells.requestPayloadBytes()) {
+        throw rewrites.refusal(
             key,
-            ("no cell can hold its " + envelope.valueBytes() + " bytes, since one request holds ")
-                + (table.settings().requestMaxBytes + " (hbase.ipc.max.request.size);")
+            ("no cell can hold its " + form.valueBytes() + " bytes, since one request holds ")
+                + (settings.requestMaxBytes() + " (hbase.ipc.max.request.size);")
                 + " save it with cellguard get");
       }
-      if (serverLimitBytes > 0 && cellBytes > SizeRules.cellBytes(0, 0, serverLimitBytes, 0)) {
-        ledger.add(Count.ABOVE_LIMIT, 1);
-        ledger.add(Count.NEEDED_LIMIT_BYTES, cellBytes + Integer.BYTES);
+      // A server counts a cell with the four bytes of its length.
+      long neededBytes = cellBytes + Integer.BYTES;
+      if (serverLimitBytes > 0 && neededBytes > serverLimitBytes) {
+        rewrites.add(Count.ABOVE_LIMIT, 1);
+        rewrites.add(Count.NEEDED_LIMIT_BYTES, neededBytes);
         return true;
       }
       if (execute && !write(stored)) {
         return false;
       }
-      ledger.wrote(envelope.valueBytes());
+      rewrites.wrote(form.valueBytes());
       return true;
     }
 
     private boolean write(Cell stored) throws IOException {
       try {
-        return new Rewrite(table, stored).unwrap();
+        return cells.unwrap(stored);
       } catch (IOException e) {
-        SizeRefusal refusal = SizeRefusal.in(e);
-        if (refusal == null) {
-          throw e;
-        }
-        serverLimitBytes = refusal.limitBytes();
+        serverLimitBytes = CellEditor.limitStatedIn(e).orElseThrow(() -> e);
         return false;
-      }
-    }
-
-    private @Nullable Envelope parse(Cell stored) throws IOException {
-      try {
-        return Envelope.parse(stored);
-      } catch (IOException e) {
-        throw Locations.whileReading(table.backend().table(), stored, e);
       }
     }
   }

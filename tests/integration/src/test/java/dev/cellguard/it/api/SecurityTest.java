@@ -12,14 +12,15 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cellguard.GuardedConnection;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.external.Upload;
-import dev.cellguard.jobs.ChunkCollector;
 import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.ObjectCollector;
-import dev.cellguard.jobs.Purge;
 import dev.cellguard.jobs.ServerLimit;
 import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.ThreadRunner;
+import dev.cellguard.jobs.gc.ChunkCollector;
+import dev.cellguard.jobs.gc.ObjectCollector;
+import dev.cellguard.jobs.purge.Purge;
 import dev.cellguard.jobs.rewrite.Migrate;
 import dev.cellguard.jobs.rewrite.Recipe;
 import dev.cellguard.jobs.rewrite.Unwrap;
@@ -163,7 +164,7 @@ class SecurityTest {
     conf.set("cellguard.external.root", root.toUri().toString());
     User user = User.createUserForTesting(conf, name, new String[0]);
     try (JobContext jobs = new JobContext(ConnectionFactory.createConnection(conf, user))) {
-      Upload orphan = jobs.guard().objects().create();
+      Upload orphan = Guards.of(jobs.guarded()).objects().create();
       orphan.complete();
       orphan.release();
       var options = new ObjectCollector.Options(Duration.ZERO, ObjectCollector.Peers.IGNORE, true);

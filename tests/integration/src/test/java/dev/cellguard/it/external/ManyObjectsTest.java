@@ -3,9 +3,9 @@ package dev.cellguard.it.external;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.jobs.ObjectCollector.Options;
-import dev.cellguard.jobs.ObjectCollector.Peers;
-import dev.cellguard.jobs.ObjectCollector.Totals;
+import dev.cellguard.jobs.gc.ObjectCollector.Options;
+import dev.cellguard.jobs.gc.ObjectCollector.Peers;
+import dev.cellguard.jobs.gc.ObjectCollector.Totals;
 import dev.cellguard.testing.ChildJvm;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;

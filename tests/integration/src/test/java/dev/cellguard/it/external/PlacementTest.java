@@ -8,7 +8,7 @@ import dev.cellguard.StoredForm.Placement;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.Purge;
+import dev.cellguard.jobs.purge.Purge;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;

@@ -1,7 +1,7 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.gc;
 
-import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.external.Root;
+import dev.cellguard.internal.maintenance.ObjectId;
+import dev.cellguard.internal.maintenance.ObjectRoot;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,11 +10,15 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 
-/** Write ids with a number each, kept in a temporary file and read back a shard at a time. */
-final class Spill implements Closeable {
+/**
+ * One cluster's object ids with a number each, kept in a temporary file and read back a shard at a
+ * time.
+ */
+final class SpillFile implements Closeable {
   private static final int ENTRY_BYTES = 3 * Long.BYTES;
   private static final int PAGE_BYTES = 512 * ENTRY_BYTES;
 
@@ -24,12 +28,16 @@ final class Spill implements Closeable {
           StandardOpenOption.READ,
           StandardOpenOption.WRITE,
           StandardOpenOption.DELETE_ON_CLOSE);
-  private final List<Shard> shards = Stream.generate(Shard::new).limit(Root.SHARDS).toList();
+  private final List<Shard> shards = Stream.generate(Shard::new).limit(ObjectRoot.SHARDS).toList();
 
-  Spill() throws IOException {}
+  private final UUID owner;
 
-  synchronized void add(WriteId id, long number) throws IOException {
-    Shard shard = shards.get(Root.shardOf(id));
+  SpillFile(UUID owner) throws IOException {
+    this.owner = owner;
+  }
+
+  synchronized void add(ObjectId id, long number) throws IOException {
+    Shard shard = shards.get(id.shard());
     ByteBuffer page = shard.openPage.putLong(id.high()).putLong(id.low()).putLong(number);
     if (!page.hasRemaining()) {
       shard.pageOffsets.add(file.position());
@@ -41,7 +49,7 @@ final class Spill implements Closeable {
     }
   }
 
-  synchronized void forEach(int shardIndex, ObjLongConsumer<WriteId> entries) throws IOException {
+  synchronized void forEach(int shardIndex, ObjLongConsumer<ObjectId> entries) throws IOException {
     Shard shard = shards.get(shardIndex);
     ByteBuffer page = ByteBuffer.allocate(PAGE_BYTES);
     for (long offset : shard.pageOffsets) {
@@ -61,9 +69,9 @@ final class Spill implements Closeable {
     file.close();
   }
 
-  private static void replay(ByteBuffer page, ObjLongConsumer<WriteId> entries) {
+  private void replay(ByteBuffer page, ObjLongConsumer<ObjectId> entries) {
     while (page.hasRemaining()) {
-      entries.accept(new WriteId(page.getLong(), page.getLong()), page.getLong());
+      entries.accept(new ObjectId(owner, page.getLong(), page.getLong()), page.getLong());
     }
   }
 

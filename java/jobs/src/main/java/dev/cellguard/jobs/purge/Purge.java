@@ -1,13 +1,14 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.purge;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.Marks;
-import dev.cellguard.internal.codec.Placement;
-import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.external.Root;
-import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.maintenance.ObjectId;
+import dev.cellguard.internal.maintenance.ObjectRoot;
+import dev.cellguard.internal.maintenance.StoredParts;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.PeerSettings;
+import dev.cellguard.jobs.RowRange;
+import dev.cellguard.jobs.StoredCells;
+import dev.cellguard.jobs.gc.SnapshotClone;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
@@ -52,8 +54,6 @@ public final class Purge {
    */
   public record Outcome(long cells, long chunks, List<String> objects, List<String> remains) {}
 
-  private record ObjectName(UUID owner, WriteId id) {}
-
   private Purge(JobContext context, TableName name, byte[] row) throws IOException {
     this.context = context;
     this.name = name;
@@ -70,11 +70,11 @@ public final class Purge {
   }
 
   private Outcome run(boolean execute) throws IOException {
-    Root root = context.guard().objects().root();
-    Set<ObjectName> objects = keptObjects();
+    ObjectRoot root = context.maintenance().objectRoot().orElse(null);
+    Set<ObjectId> objects = keptObjects();
     if (root == null && !objects.isEmpty()) {
       throw new RefusedException(
-          Locations.of(name, row)
+          StoredParts.describe(name, row)
               + " has values in an external store; set cellguard.external.root");
     }
     if (!objects.isEmpty()) {
@@ -83,7 +83,8 @@ public final class Purge {
     }
     List<Cell> keys = keys(true);
     if (keys.isEmpty()) {
-      remains.add("HBase has no cell in " + Locations.of(name, row) + "; check its spelling.");
+      remains.add(
+          "HBase has no cell in " + StoredParts.describe(name, row) + "; check its spelling.");
     }
     if (execute) {
       deleteRow(keys);
@@ -93,7 +94,7 @@ public final class Purge {
     }
     List<String> removed = root == null ? List.of() : removeObjects(root, objects, execute);
     noteCopies();
-    long chunks = keys.stream().filter(Marks::isReserved).count();
+    long chunks = keys.stream().filter(StoredParts::isReserved).count();
     return new Outcome(keys.size() - chunks, chunks, removed, List.copyOf(remains));
   }
 
@@ -131,24 +132,24 @@ public final class Purge {
     }
   }
 
-  private List<String> removeObjects(Root root, Set<ObjectName> objects, boolean execute)
+  private List<String> removeObjects(ObjectRoot root, Set<ObjectId> objects, boolean execute)
       throws IOException {
-    UUID owner = context.guard().objects().owner();
-    for (ObjectName object : objects) {
+    UUID owner = context.maintenance().clusterId();
+    for (ObjectId object : objects) {
       if (!object.owner().equals(owner)) {
         remains.add(
-            ("Object " + root.object(object.owner(), object.id()) + " belongs to cluster ")
+            ("Object " + root.path(object) + " belongs to cluster ")
                 + (object.owner() + " and stays; purge the row there."));
       }
     }
     objects.removeIf(object -> !object.owner().equals(owner));
     spareShared(objects);
     List<String> removed = new ArrayList<>();
-    for (ObjectName object : objects) {
-      var path = root.object(owner, object.id());
-      if (root.call(files -> files.exists(path))) {
+    for (ObjectId object : objects) {
+      Path path = root.path(object);
+      if (root.exists(object)) {
         if (execute) {
-          root.delete(path);
+          root.deleteObjects(List.of(object));
         }
         removed.add(path.toString());
       } else {
@@ -164,7 +165,7 @@ public final class Purge {
   }
 
   /** A clone has the same row under another table's name, and would be left with a broken value. */
-  private void spareShared(Set<ObjectName> objects) throws IOException {
+  private void spareShared(Set<ObjectId> objects) throws IOException {
     for (TableName other : context.admin().listTableNames()) {
       if (objects.isEmpty() || other.equals(name) || SnapshotClone.isOne(other)) {
         continue;
@@ -198,7 +199,7 @@ public final class Purge {
     }
     try {
       for (ReplicationPeerDescription peer : context.admin().listReplicationPeers()) {
-        if (ObjectCollector.receives(peer, schema)) {
+        if (PeerSettings.receives(peer, schema)) {
           remains.add(
               ("Replication peer " + peer.getPeerId() + " gets the delete, but has files and")
                   + " snapshots of its own; purge the row there too.");
@@ -209,28 +210,27 @@ public final class Purge {
     }
   }
 
-  private Set<ObjectName> keptObjects() throws IOException {
-    Set<ObjectName> objects = new LinkedHashSet<>();
+  private Set<ObjectId> keptObjects() throws IOException {
+    Set<ObjectId> objects = new LinkedHashSet<>();
     new StoredCells(context, RowRange.ofRow(name, row)).kept(cell -> add(name, cell, objects));
     return objects;
   }
 
-  private Set<ObjectName> visibleObjects(TableName table) throws IOException {
-    Set<ObjectName> objects = new HashSet<>();
+  private Set<ObjectId> visibleObjects(TableName table) throws IOException {
+    Set<ObjectId> objects = new HashSet<>();
     new StoredCells(context, RowRange.ofRow(table, row))
-        .visible(StoredFilters.outOfLine(), cell -> add(table, cell, objects));
+        .visible(StoredParts.envelopesWithBlocksElsewhere(), cell -> add(table, cell, objects));
     return objects;
   }
 
-  private void add(TableName table, Cell cell, Set<ObjectName> objects) {
+  private void add(TableName table, Cell cell, Set<ObjectId> objects) {
     try {
-      Envelope envelope = Envelope.parse(cell);
-      if (envelope != null && envelope.placement() == Placement.EXTERNAL) {
-        objects.add(new ObjectName(envelope.owner(), envelope.id()));
-      }
+      StoredParts.objectOf(cell).ifPresent(objects::add);
     } catch (IOException e) {
       remains.add(
-          ("Any object of " + Locations.of(table, cell) + " stays until gc removes it, since ")
+          ("Any object of "
+                  + StoredParts.describe(table, cell)
+                  + " stays until gc removes it, since ")
               + (e.getMessage() + "."));
     }
   }

@@ -1,30 +1,25 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.gc;
 
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.Marks;
-import dev.cellguard.internal.codec.Placement;
-import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.read.MissingChunkException;
-import dev.cellguard.internal.reclaim.RowSweeper;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.table.Rewrite;
-import dev.cellguard.internal.table.TableOperations;
+import dev.cellguard.internal.maintenance.BlocksMissingException;
+import dev.cellguard.internal.maintenance.CellEditor;
+import dev.cellguard.internal.maintenance.RowCleaner;
+import dev.cellguard.internal.maintenance.StoredParts;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RegionTask;
+import dev.cellguard.jobs.RowRange;
+import dev.cellguard.jobs.Sink;
+import dev.cellguard.jobs.TaskRunner;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 
 /** The half of {@code gc} that works inside rows. */
 public final class ChunkCollector {
@@ -92,67 +87,40 @@ public final class ChunkCollector {
     public void run(JobContext context, RowRange rows, Sink<RowOutcome> findings)
         throws IOException {
       TableName name = rows.tableName();
-      TableOperations table = context.operations(name);
-      boolean byValue =
-          Arrays.stream(context.admin().getDescriptor(name).getColumnFamilies())
-              .noneMatch(ColumnFamilyDescriptor::isMobEnabled);
+      CellEditor cells = context.maintenance().cells(name);
+      RowCleaner cleaner = context.maintenance().cleaner(context.admin().getDescriptor(name));
       context.scanRowsWithChunks(
           rows,
           row -> {
-            RowOutcome outcome = collect(context, table, row, byValue);
+            RowOutcome outcome = collect(name, cells, cleaner, row);
             if (!outcome.equals(RowOutcome.CLEAN)) {
               findings.accept(outcome);
             }
           });
     }
 
-    private RowOutcome collect(
-        JobContext context, TableOperations table, byte[] row, boolean byValue) throws IOException {
-      TableName name = table.backend().table();
+    private RowOutcome collect(TableName name, CellEditor cells, RowCleaner cleaner, byte[] row)
+        throws IOException {
       List<String> skipped = new ArrayList<>();
       long appended = 0;
       long deadBytes = 0;
       try {
-        for (Cell envelope : newerThanChunks(context, name, row, byValue)) {
+        for (Cell envelope : cleaner.newerThanTheirChunks(row)) {
           try {
             if (execute) {
-              Rewrite.inPlace(table, envelope);
+              cells.renew(envelope);
             }
             appended++;
-          } catch (RefusedException | CorruptValueException | MissingChunkException e) {
-            skipped.add(Locations.of(name, envelope) + " is not rewritten: " + e.getMessage());
+          } catch (RefusedException | CorruptValueException | BlocksMissingException e) {
+            skipped.add(
+                StoredParts.describe(name, envelope) + " is not rewritten: " + e.getMessage());
           }
         }
-        // The job has checked that it sees every cell.
-        RowSweeper sweeper = new RowSweeper(table.backend(), table.settings(), () -> {});
-        deadBytes = execute ? sweeper.sweep(row, List.of()) : sweeper.deadBytes(row);
+        deadBytes = execute ? cleaner.sweep(row) : cleaner.deadBytes(row);
       } catch (RefusedException | CorruptValueException e) {
-        skipped.add(Locations.of(name, row) + " keeps its chunks: " + e.getMessage());
+        skipped.add(StoredParts.describe(name, row) + " keeps its chunks: " + e.getMessage());
       }
       return new RowOutcome(deadBytes, appended, skipped);
-    }
-
-    /** An Append gives the cell a new timestamp, so a TTL would take its chunks before it. */
-    private static List<Cell> newerThanChunks(
-        JobContext context, TableName table, byte[] row, boolean byValue) throws IOException {
-      List<Envelope> envelopes = new ArrayList<>();
-      Map<WriteId, Long> chunkTimes = new HashMap<>();
-      context.scan(
-          table,
-          RowRange.ofRow(table, row).scan().setFilter(StoredFilters.inventory(byValue)),
-          cell -> {
-            WriteId id = Marks.isReserved(cell) ? WriteId.ofChunk(cell) : null;
-            Envelope envelope = Envelope.parse(cell);
-            if (id != null) {
-              chunkTimes.merge(id, cell.getTimestamp(), Math::max);
-            } else if (envelope != null && envelope.placement() == Placement.CHUNKS) {
-              envelopes.add(envelope);
-            }
-          });
-      return envelopes.stream()
-          .filter(e -> chunkTimes.getOrDefault(e.id(), Long.MAX_VALUE) < e.cell().getTimestamp())
-          .map(Envelope::cell)
-          .toList();
     }
   }
 }

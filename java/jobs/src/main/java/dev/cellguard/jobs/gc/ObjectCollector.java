@@ -1,10 +1,11 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.gc;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.external.Root;
-import dev.cellguard.internal.external.Upload;
-import java.io.FileNotFoundException;
+import dev.cellguard.internal.maintenance.ObjectId;
+import dev.cellguard.internal.maintenance.ObjectRoot;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.PeerSettings;
+import dev.cellguard.jobs.TaskRunner;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,9 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
 
@@ -25,21 +23,20 @@ import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
  * The half of {@code gc} that removes this cluster's unreachable objects.
  *
  * <p>The order is what makes it safe beside writers: list the objects, then the claims, then mark.
- * An {@link Upload} is claimed before it exists and until its Put is answered. So an object that is
- * listed, and then has no claim, was in its cell before the mark began. No clock decides that.
+ * An object is claimed before it exists and until its Put is answered. So an object that is listed,
+ * and then has no claim, was in its cell before the mark began. No clock decides that.
  *
  * <p>Ids are spilled to disk, and memory holds one of {@link Root#SHARDS} shards at a time.
  */
 public final class ObjectCollector {
-  private static final int PARALLEL_DELETES = 16;
 
   private final JobContext context;
   private final TaskRunner runner;
   private final Options options;
-  private final Root root;
+  private final ObjectRoot root;
   private final UUID owner;
-  private final Set<WriteId> claimed = new HashSet<>();
-  private final List<WriteId> lapsedClaims = new ArrayList<>();
+  private final Set<ObjectId> claimed = new HashSet<>();
+  private final List<ObjectId> lapsedClaims = new ArrayList<>();
   private final Set<UUID> markedClusters = new HashSet<>();
 
   private long objects;
@@ -87,94 +84,61 @@ public final class ObjectCollector {
       long dueBytes,
       long unreadSnapshots) {}
 
-  private interface Files {
-    void accept(WriteId name, FileStatus file) throws IOException;
-  }
-
-  private ObjectCollector(JobContext context, TaskRunner runner, Options options, Root root)
+  private ObjectCollector(JobContext context, TaskRunner runner, Options options, ObjectRoot root)
       throws IOException {
     this.context = context;
     this.runner = runner;
     this.options = options;
     this.root = root;
-    this.owner = context.guard().objects().owner();
+    this.owner = context.maintenance().clusterId();
   }
 
   /** Marks and sweeps, if a root is set. Nothing is removed unless the mark is complete. */
   public static Optional<Totals> run(JobContext context, TaskRunner runner, Options options)
       throws IOException {
-    Root root = context.guard().objects().root();
+    ObjectRoot root = context.maintenance().objectRoot().orElse(null);
     return root == null
         ? Optional.empty()
         : Optional.of(new ObjectCollector(context, runner, options, root).collect());
   }
 
   private Totals collect() throws IOException {
-    try (Spill listed = new Spill();
-        Spill reached = new Spill()) {
+    try (SpillFile listed = new SpillFile(owner);
+        SpillFile reached = new SpillFile(owner)) {
       listObjects(listed);
       listClaims();
       if (objects > 0) {
         mark(context, reached);
         long markedMs = System.currentTimeMillis();
-        for (int shard = 0; shard < Root.SHARDS; shard++) {
+        for (int shard = 0; shard < ObjectRoot.SHARDS; shard++) {
           sweep(shard, listed, reached, markedMs);
         }
       }
     }
     if (options.execute()) {
-      delete(lapsedClaims.stream().map(id -> root.claim(owner, id)).toList());
+      root.deleteClaims(lapsedClaims);
     }
     return new Totals(
         objects, writing, quarantined, quarantinedBytes, due, dueBytes, unreadSnapshots);
   }
 
-  private void listObjects(Spill listed) throws IOException {
-    for (int index = 0; index < Root.SHARDS; index++) {
-      int shard = index;
-      list(
-          root.shard(owner, shard),
-          (id, file) -> {
-            if (Root.shardOf(id) == shard) {
-              objects++;
-              listed.add(id, file.getLen());
-            }
-          });
-    }
-  }
-
-  private void listClaims() throws IOException {
-    long lapsedMs = System.currentTimeMillis() - Upload.CLAIM_LIFE.toMillis();
-    list(
-        root.claims(owner),
-        (id, file) -> (file.getModificationTime() < lapsedMs ? lapsedClaims : claimed).add(id));
-  }
-
-  /** Whatever is not a file named like an id is somebody else's. */
-  private void list(Path directory, Files found) throws IOException {
-    root.run(
-        files -> {
-          RemoteIterator<FileStatus> entries;
-          try {
-            entries = files.listStatusIterator(directory);
-            // An object store says only now that there is no such directory.
-            entries.hasNext();
-          } catch (FileNotFoundException e) {
-            return;
-          }
-          while (entries.hasNext()) {
-            FileStatus file = entries.next();
-            WriteId id = WriteId.parse(file.getPath().getName());
-            if (id != null && file.isFile()) {
-              found.accept(id, file);
-            }
-          }
+  private void listObjects(SpillFile listed) throws IOException {
+    root.listObjects(
+        (id, file) -> {
+          objects++;
+          listed.add(id, file.getLen());
         });
   }
 
+  private void listClaims() throws IOException {
+    long lapsedMs = System.currentTimeMillis() - ObjectRoot.CLAIM_LIFE.toMillis();
+    root.listClaims(
+        (id, file) -> (file.getModificationTime() < lapsedMs ? lapsedClaims : claimed).add(id));
+  }
+
   /** Peers come after their source, since that is the way in which cells travel. */
-  private void mark(JobContext cluster, Spill reached) throws IOException {
-    if (!markedClusters.add(cluster.guard().objects().owner())) {
+  private void mark(JobContext cluster, SpillFile reached) throws IOException {
+    if (!markedClusters.add(cluster.maintenance().clusterId())) {
       return;
     }
     List<ReplicationPeerDescription> peers =
@@ -186,11 +150,12 @@ public final class ObjectCollector {
               + " --peers ignore if each has its own copy");
     }
     unreadSnapshots +=
-        new Mark(cluster, runner, owner, options.execute(), id -> reached.add(id, 0)).run();
+        new ReferenceScan(cluster, runner, owner, options.execute(), id -> reached.add(id, 0))
+            .run();
     for (ReplicationPeerDescription peer : peers) {
       try (JobContext next =
           JobContext.open(PeerSettings.of(cluster.stock().getConfiguration(), peer))) {
-        if (next.guard().objects().owner().equals(cluster.guard().objects().owner())) {
+        if (next.maintenance().clusterId().equals(cluster.maintenance().clusterId())) {
           throw new RefusedException(
               ("the address of replication peer " + peer.getPeerId() + " leads to a cluster with")
                   + " this one's id, so the peer cannot be marked; check its cluster key");
@@ -204,26 +169,21 @@ public final class ObjectCollector {
       throws IOException {
     List<TableDescriptor> tables = cluster.admin().listTableDescriptors();
     return cluster.admin().listReplicationPeers().stream()
-        .filter(peer -> tables.stream().anyMatch(table -> receives(peer, table)))
+        .filter(peer -> tables.stream().anyMatch(table -> PeerSettings.receives(peer, table)))
         .toList();
   }
 
-  static boolean receives(ReplicationPeerDescription peer, TableDescriptor table) {
-    return table.hasGlobalReplicationScope()
-        && peer.getPeerConfig().needToReplicate(table.getTableName());
-  }
-
-  private void sweep(int shard, Spill listed, Spill reached, long markedMs) throws IOException {
-    Map<WriteId, Long> unreachable = new HashMap<>();
+  private void sweep(int shard, SpillFile listed, SpillFile reached, long markedMs)
+      throws IOException {
+    Map<ObjectId, Long> unreachable = new HashMap<>();
     listed.forEach(shard, unreachable::put);
     if (unreachable.isEmpty()) {
       return;
     }
     reached.forEach(shard, (id, unused) -> unreachable.remove(id));
-    Quarantine quarantine = new Quarantine(root, owner, shard);
-    Map<WriteId, Long> before = quarantine.read();
-    Map<WriteId, Long> after = new HashMap<>();
-    List<Path> doomed = new ArrayList<>();
+    Map<ObjectId, Long> before = Quarantine.decode(owner, root.readQuarantine(shard));
+    Map<ObjectId, Long> after = new HashMap<>();
+    List<ObjectId> doomed = new ArrayList<>();
     unreachable.forEach(
         (id, bytes) -> {
           long sinceMs = Math.min(markedMs, before.getOrDefault(id, markedMs));
@@ -234,23 +194,16 @@ public final class ObjectCollector {
             quarantined++;
             quarantinedBytes += bytes;
           } else {
-            doomed.add(root.object(owner, id));
+            doomed.add(id);
             due++;
             dueBytes += bytes;
           }
         });
     if (options.execute()) {
-      delete(doomed);
+      root.deleteObjects(doomed);
       if (!after.equals(before)) {
-        quarantine.write(after);
+        root.writeQuarantine(shard, Quarantine.encode(after));
       }
     }
-  }
-
-  private void delete(List<Path> paths) throws IOException {
-    context
-        .guard()
-        .workers()
-        .forEach(paths.size(), PARALLEL_DELETES, index -> root.delete(paths.get(index)));
   }
 }

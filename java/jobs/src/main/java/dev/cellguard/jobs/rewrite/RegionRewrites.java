@@ -3,8 +3,8 @@ package dev.cellguard.jobs.rewrite;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.read.MissingChunkException;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.maintenance.BlocksMissingException;
+import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RegionTask;
@@ -21,7 +21,7 @@ import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /** Carries one region's rewrites through, counts them, and reports what is left alone. */
-final class Ledger {
+final class RegionRewrites {
   private static final int MAX_ATTEMPTS = 10;
 
   /** One thing left alone, or a region's totals. */
@@ -37,7 +37,7 @@ final class Ledger {
   private final Sink<Finding> findings;
   private final Totals totals = new Totals();
 
-  Ledger(RowRange rows, Sink<Finding> findings) {
+  RegionRewrites(RowRange rows, Sink<Finding> findings) {
     this.table = rows.tableName();
     this.findings = findings;
   }
@@ -81,9 +81,9 @@ final class Ledger {
           if (attempt.settle()) {
             return;
           }
-        } catch (MissingChunkException e) {
+        } catch (BlocksMissingException e) {
           // Chunks go once their value has been replaced, which the next read would show.
-          obstacle = Locations.corrupt(table, key, String.valueOf(e.getMessage()));
+          obstacle = e.asDamage();
         } catch (OutcomeUnknownException e) {
           obstacle = refusal(key, "no write to it was answered; run the command again");
         }
@@ -98,7 +98,7 @@ final class Ledger {
   RefusedException refusal(Cell key, String why) {
     return new RefusedException(
         "Left alone: "
-            + Locations.of(table, key)
+            + StoredParts.describe(table, key)
             + ", timestamp "
             + key.getTimestamp()
             + ": "

@@ -1,12 +1,15 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.verify;
 
-import dev.cellguard.internal.codec.Marks;
-import dev.cellguard.internal.codec.ValueInput;
-import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.read.ReplacedException;
-import dev.cellguard.internal.table.Streams;
+import dev.cellguard.internal.maintenance.CellEditor;
+import dev.cellguard.internal.maintenance.StoredParts;
+import dev.cellguard.jobs.CellProblem;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RegionTask;
+import dev.cellguard.jobs.RowRange;
+import dev.cellguard.jobs.Sink;
+import dev.cellguard.jobs.StoredCells;
+import dev.cellguard.jobs.TaskRunner;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -15,7 +18,6 @@ import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
-import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.jspecify.annotations.Nullable;
 
@@ -56,22 +58,20 @@ public final class Verify {
   record Task() implements RegionTask<Checked> {
     @Override
     public void run(JobContext context, RowRange rows, Sink<Checked> findings) throws IOException {
-      Streams streams = new Streams(context.operations(rows.tableName()));
+      CellEditor cells = context.maintenance().cells(rows.tableName());
       new StoredCells(context, rows)
           .visible(
-              StoredFilters.envelopes(),
+              StoredParts.envelopes(),
               cell -> {
-                if (Marks.mayBeEnvelope(cell)) {
-                  findings.accept(check(streams, rows.tableName(), cell));
+                if (StoredParts.mayBeEnvelope(cell)) {
+                  findings.accept(check(cells, rows.tableName(), cell));
                 }
               });
     }
 
-    private static Checked check(Streams streams, TableName table, Cell cell) throws IOException {
-      try (ValueInput value = streams.open(new Scan(), cell, 0, Long.MAX_VALUE)) {
-        return new Checked(value.writeTo(OutputStream.nullOutputStream()), null);
-      } catch (ReplacedException e) {
-        return new Checked(0, null);
+    private static Checked check(CellEditor cells, TableName table, Cell cell) throws IOException {
+      try {
+        return new Checked(cells.verify(cell).orElse(0), null);
       } catch (TableNotFoundException | TableNotEnabledException | AccessDeniedException e) {
         // These say nothing about the value.
         throw e;

@@ -1,32 +1,33 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.gc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.external.Root;
+import dev.cellguard.internal.maintenance.ObjectId;
+import dev.cellguard.internal.maintenance.ObjectRoot;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
-class SpillTest {
+class SpillFileTest {
   @Test
   void everyEntryComesBackInItsShardAcrossPages() throws IOException {
+    UUID owner = new UUID(1, 2);
     Random random = new Random(1);
-    Map<WriteId, Long> entries = new HashMap<>();
-    try (Spill spill = new Spill()) {
+    Map<ObjectId, Long> entries = new HashMap<>();
+    try (SpillFile spill = new SpillFile(owner)) {
       for (long number = 0; number < 300_000; number++) {
-        WriteId id = new WriteId(random.nextLong(), random.nextLong());
+        ObjectId id = new ObjectId(owner, random.nextLong(), random.nextLong());
         entries.put(id, number);
         spill.add(id, number);
       }
-      for (int index = 0; index < Root.SHARDS; index++) {
+      for (int index = 0; index < ObjectRoot.SHARDS; index++) {
         int shard = index;
         spill.forEach(
             shard,
-            (id, number) ->
-                assertThat(Root.shardOf(id) == shard && entries.remove(id, number)).isTrue());
+            (id, number) -> assertThat(id.shard() == shard && entries.remove(id, number)).isTrue());
       }
     }
     assertThat(entries).isEmpty();

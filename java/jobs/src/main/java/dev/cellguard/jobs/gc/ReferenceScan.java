@@ -1,18 +1,22 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.gc;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.Placement;
-import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.jobs.Holders.Holder;
-import dev.cellguard.jobs.Holders.LiveTable;
-import dev.cellguard.jobs.Holders.Snapshot;
+import dev.cellguard.internal.maintenance.ObjectId;
+import dev.cellguard.internal.maintenance.StoredParts;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RegionTask;
+import dev.cellguard.jobs.RowRange;
+import dev.cellguard.jobs.Sink;
+import dev.cellguard.jobs.StoredCells;
+import dev.cellguard.jobs.TaskRunner;
+import dev.cellguard.jobs.gc.Catalog.Entry;
+import dev.cellguard.jobs.gc.Catalog.LiveTable;
+import dev.cellguard.jobs.gc.Catalog.Snapshot;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.hadoop.hbase.Cell;
@@ -26,21 +30,20 @@ import org.apache.hadoop.hbase.security.access.Permission.Action;
  * Finds the objects of one owner that a cluster can reach.
  *
  * <p>While it runs, an envelope can pass from a table into a snapshot and on into another table,
- * and leave no trace where it was. Each such step makes a new {@link Holder}. So the mark is
+ * and leave no trace where it was. Each such step makes a new {@link Catalog.Entry}. So the mark is
  * complete only when a listing, taken after the last scan, shows none that has not been scanned.
  */
-final class Mark {
+final class ReferenceScan {
   private static final int MAX_ROUNDS = 10;
 
   private final JobContext context;
   private final TaskRunner runner;
   private final UUID owner;
   private final boolean mayClone;
-  private final Sink<WriteId> reached;
+  private final Sink<ObjectId> reached;
 
-  record Reference(long idHigh, long idLow) implements Serializable {}
-
-  Mark(JobContext context, TaskRunner runner, UUID owner, boolean mayClone, Sink<WriteId> reached) {
+  ReferenceScan(
+      JobContext context, TaskRunner runner, UUID owner, boolean mayClone, Sink<ObjectId> reached) {
     this.context = context;
     this.runner = runner;
     this.owner = owner;
@@ -55,19 +58,19 @@ final class Mark {
     if (mayClone) {
       SnapshotClone.dropLeftovers(context.admin());
     }
-    Set<Holder> scanned = new HashSet<>();
+    Set<Entry> scanned = new HashSet<>();
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      Set<Holder> holders = Holders.atRest(context);
-      if (scanned.containsAll(holders)) {
-        return mayClone ? 0 : holders.stream().filter(Snapshot.class::isInstance).count();
+      Set<Entry> entries = Catalog.atRest(context);
+      if (scanned.containsAll(entries)) {
+        return mayClone ? 0 : entries.stream().filter(Snapshot.class::isInstance).count();
       }
       List<TableName> tables = new ArrayList<>();
       List<Snapshot> snapshots = new ArrayList<>();
-      for (Holder holder : holders) {
-        boolean isNew = scanned.add(holder);
-        if (isNew && holder instanceof LiveTable table) {
+      for (Entry entry : entries) {
+        boolean isNew = scanned.add(entry);
+        if (isNew && entry instanceof LiveTable table) {
           tables.add(table.name());
-        } else if (isNew && mayClone && holder instanceof Snapshot snapshot) {
+        } else if (isNew && mayClone && entry instanceof Snapshot snapshot) {
           snapshots.add(snapshot);
         }
       }
@@ -96,7 +99,7 @@ final class Mark {
     try (SnapshotClone clone = new SnapshotClone(context.admin(), snapshot.name())) {
       scan("mark " + snapshot.name(), List.of(clone.name()));
     } catch (IOException e) {
-      if (Holders.atRest(context).contains(snapshot)) {
+      if (Catalog.atRest(context).contains(snapshot)) {
         throw new RefusedException(
             "snapshot " + snapshot.name() + " could not be read: " + e.getMessage(), e);
       }
@@ -104,38 +107,30 @@ final class Mark {
   }
 
   private void scan(String title, List<TableName> tables) throws IOException {
-    runner.run(
-        title,
-        context,
-        new Task(owner),
-        context.ranges(tables),
-        found -> reached.accept(new WriteId(found.idHigh(), found.idLow())));
+    runner.run(title, context, new Task(owner), context.ranges(tables), reached);
   }
 
-  record Task(UUID owner) implements RegionTask<Reference> {
+  record Task(UUID owner) implements RegionTask<ObjectId> {
     @Override
-    public void run(JobContext context, RowRange rows, Sink<Reference> findings)
-        throws IOException {
+    public void run(JobContext context, RowRange rows, Sink<ObjectId> findings) throws IOException {
       new StoredCells(context, rows)
           .kept(
               cell -> {
-                Envelope envelope;
+                Optional<ObjectId> object;
                 try {
-                  envelope = Envelope.parse(cell);
+                  object = StoredParts.objectOf(cell);
                 } catch (IOException e) {
                   throw unreadable(rows.tableName(), cell, e);
                 }
-                if (envelope != null
-                    && envelope.placement() == Placement.EXTERNAL
-                    && envelope.owner().equals(owner)) {
-                  findings.accept(new Reference(envelope.id().high(), envelope.id().low()));
+                if (object.isPresent() && object.get().owner().equals(owner)) {
+                  findings.accept(object.get());
                 }
               });
     }
 
     private static RefusedException unreadable(TableName table, Cell cell, IOException cause) {
       return new RefusedException(
-          (Locations.of(table, cell) + ", timestamp " + cell.getTimestamp())
+          (StoredParts.describe(table, cell) + ", timestamp " + cell.getTimestamp())
               + (" might name any object, since " + cause.getMessage())
               + "; if it is damaged, delete it and major-compact the table");
     }

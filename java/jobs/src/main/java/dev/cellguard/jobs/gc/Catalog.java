@@ -1,11 +1,12 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.gc;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.maintenance.Threads;
+import dev.cellguard.jobs.JobContext;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -22,16 +23,16 @@ import org.apache.hadoop.hbase.client.SnapshotDescription;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 
-/** Lists all that can hold an envelope in a cluster. */
-final class Holders {
+/** Lists the tables and snapshots of a cluster, which are all that can hold an envelope. */
+final class Catalog {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
   private static final long POLL_MS = 500;
   private static final Set<String> ENDED = Set.of("SUCCESS", "ROLLEDBACK");
 
-  private Holders() {}
+  private Catalog() {}
 
   /** A table or snapshot. One that may have gained older cells no longer equals its former self. */
-  sealed interface Holder {}
+  sealed interface Entry {}
 
   /**
    * A table.
@@ -39,25 +40,21 @@ final class Holders {
    * @param enabledMs changes when a snapshot is restored into it, or takes over its name
    * @param mobFamilies the families that must be scanned another way
    */
-  record LiveTable(TableName name, long enabledMs, List<String> mobFamilies) implements Holder {}
+  record LiveTable(TableName name, long enabledMs, List<String> mobFamilies) implements Entry {}
 
-  record Snapshot(String name, long createdMs) implements Holder {}
+  record Snapshot(String name, long createdMs) implements Entry {}
 
-  /** The holders at a moment when no cells were on their way from one to another. */
-  static Set<Holder> atRest(JobContext context) throws IOException {
+  /** The entries at a moment when no cells were on their way from one to another. */
+  static Set<Entry> atRest(JobContext context) throws IOException {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (System.nanoTime() - deadline < 0) {
       if (!isBusy(context.admin())) {
-        Set<Holder> holders = list(context);
-        if (!isBusy(context.admin()) && holders.equals(list(context))) {
-          return holders;
+        Set<Entry> entries = list(context);
+        if (!isBusy(context.admin()) && entries.equals(list(context))) {
+          return entries;
         }
       }
-      try {
-        Thread.sleep(POLL_MS);
-      } catch (InterruptedException e) {
-        throw Futures.interrupted(e);
-      }
+      Threads.sleep(Duration.ofMillis(POLL_MS));
     }
     throw new RefusedException(
         "a snapshot, clone, restore or table lock has been under way for "
@@ -79,11 +76,11 @@ final class Holders {
     return false;
   }
 
-  private static Set<Holder> list(JobContext context) throws IOException {
-    Set<Holder> holders = new HashSet<>();
+  private static Set<Entry> list(JobContext context) throws IOException {
+    Set<Entry> entries = new HashSet<>();
     for (SnapshotDescription snapshot : context.admin().listSnapshots()) {
       if (!snapshot.getTableName().isSystemTable()) {
-        holders.add(new Snapshot(snapshot.getName(), snapshot.getCreationTime()));
+        entries.add(new Snapshot(snapshot.getName(), snapshot.getCreationTime()));
       }
     }
     try (Table meta = context.stock().getTable(TableName.META_TABLE_NAME)) {
@@ -98,10 +95,10 @@ final class Holders {
                   .filter(ColumnFamilyDescriptor::isMobEnabled)
                   .map(ColumnFamilyDescriptor::getNameAsString)
                   .toList();
-          holders.add(new LiveTable(name, state == null ? 0 : state.getTimestamp(), mobFamilies));
+          entries.add(new LiveTable(name, state == null ? 0 : state.getTimestamp(), mobFamilies));
         }
       }
     }
-    return holders;
+    return entries;
   }
 }

@@ -1,0 +1,98 @@
+<?xml version="1.0"?>
+<!DOCTYPE import-control PUBLIC "-//Checkstyle//DTD ImportControl Configuration 1.4//EN"
+    "https://checkstyle.org/dtds/import_control_1_4.dtd">
+<!-- Who may import the library's internals. docs/architecture.md has the same layers. -->
+<import-control pkg="dev.cellguard" strategyOnMismatch="allowed">
+  <!-- A package under internal imports only from the layers below its own. -->
+  <subpackage name="internal">
+    <disallow pkg="dev.cellguard.internal"/>
+    <subpackage name="maintenance">
+      <allow pkg="dev.cellguard.internal.maintenance"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(client|mutator|table|spool|write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="client">
+      <allow pkg="dev.cellguard.internal.client"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(mutator|table|spool|write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="mutator">
+      <allow pkg="dev.cellguard.internal.mutator"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(table|spool|write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="table">
+      <allow pkg="dev.cellguard.internal.table"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="spool">
+      <allow pkg="dev.cellguard.internal.spool"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="write">
+      <allow pkg="dev.cellguard.internal.write"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="read">
+      <allow pkg="dev.cellguard.internal.read"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="reclaim">
+      <allow pkg="dev.cellguard.internal.reclaim"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(outage|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="outage">
+      <allow pkg="dev.cellguard.internal.outage"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="external">
+      <allow pkg="dev.cellguard.internal.external"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="filter">
+      <allow pkg="dev.cellguard.internal.filter"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="backend">
+      <allow pkg="dev.cellguard.internal.backend"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="codec">
+      <allow pkg="dev.cellguard.internal.codec"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(support|monitor)"/>
+    </subpackage>
+    <subpackage name="config">
+      <allow pkg="dev.cellguard.internal.config"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(support|monitor)"/>
+    </subpackage>
+    <subpackage name="support">
+      <allow pkg="dev.cellguard.internal.support"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(monitor)"/>
+    </subpackage>
+    <subpackage name="monitor">
+      <allow pkg="dev.cellguard.internal.monitor"/>
+    </subpackage>
+  </subpackage>
+
+  <!-- The tools have one narrow package besides the public API. -->
+  <subpackage name="(jobs|cli|spark|mapreduce)" regex="true">
+    <allow pkg="dev.cellguard.internal.maintenance"/>
+    <disallow pkg="dev.cellguard.internal"/>
+  </subpackage>
+
+  <subpackage name="(timeseries|testing|demo)" regex="true">
+    <disallow pkg="dev.cellguard.internal"/>
+  </subpackage>
+</import-control>
