@@ -1,8 +1,27 @@
 package dev.cellguard.cli;
 
+import dev.cellguard.cli.audit.AuditCommand;
+import dev.cellguard.cli.cells.GetCommand;
+import dev.cellguard.cli.cells.InspectCommand;
+import dev.cellguard.cli.cells.PutCommand;
+import dev.cellguard.cli.command.Cluster;
+import dev.cellguard.cli.command.ExitCode;
+import dev.cellguard.cli.command.Failure;
+import dev.cellguard.cli.command.RemoteRunner;
+import dev.cellguard.cli.command.Subcommand;
+import dev.cellguard.cli.doctor.DoctorCommand;
+import dev.cellguard.cli.regions.BalanceCommand;
+import dev.cellguard.cli.regions.DailyCommand;
+import dev.cellguard.cli.regions.PresplitCommand;
+import dev.cellguard.cli.rewrite.MigrateCommand;
+import dev.cellguard.cli.rewrite.UnwrapCommand;
+import dev.cellguard.cli.upkeep.GcCommand;
+import dev.cellguard.cli.upkeep.PurgeCommand;
+import dev.cellguard.cli.upkeep.VerifyCommand;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,7 +51,7 @@ import picocli.CommandLine.ScopeType;
     },
     footerHeading = "%nExample:%n",
     footer = "  cellguard --config /etc/hbase/conf get docs report-7 f:pdf report.pdf")
-public final class Main {
+public final class Main implements Supplier<Cluster> {
   @Mixin private Cluster cluster = new Cluster();
 
   @Option(names = "--verbose", description = "Show HBase's log, and a stack trace on failure.")
@@ -88,7 +107,9 @@ public final class Main {
     return commandLine;
   }
 
-  Cluster cluster() {
+  /** Gives a subcommand the cluster that the common options name. */
+  @Override
+  public Cluster get() {
     return cluster;
   }
 

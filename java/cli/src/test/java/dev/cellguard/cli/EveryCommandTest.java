@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
 import dev.cellguard.cli.Launcher.Outcome;
+import dev.cellguard.cli.command.ExitCode;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.cellguard.spark;
 
-import dev.cellguard.cli.RemoteRunner;
+import dev.cellguard.cli.command.RemoteRunner;
 import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.ThreadRunner;
 import org.apache.spark.SparkConf;

@@ -3,7 +3,6 @@ package dev.cellguard.cli.doctor;
 import dev.cellguard.internal.maintenance.ClientSettings;
 import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -69,7 +68,7 @@ public final class Doctor {
       Map<ServerName, Server> earlier = Map.of();
       if (!watch.isZero()) {
         earlier = read(status(admin), pool, earlier);
-        sleep(watch);
+        Threads.sleep(watch);
       }
       ClusterMetrics cluster = status(admin);
       List<Server> servers = List.copyOf(read(cluster, pool, earlier).values());
@@ -80,14 +79,6 @@ public final class Doctor {
           tables.isEmpty() ? table -> !table.isSystemTable() : tables::contains);
     } finally {
       pool.shutdownNow();
-    }
-  }
-
-  static void sleep(Duration time) throws InterruptedIOException {
-    try {
-      Thread.sleep(time.toMillis());
-    } catch (InterruptedException e) {
-      throw Threads.interrupted(e);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.cellguard.cli.doctor;
 import static dev.cellguard.jobs.Units.count;
 import static dev.cellguard.jobs.Units.percent;
 
+import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -58,7 +59,7 @@ final class RegionChecks {
     if (moving.isEmpty()) {
       return;
     }
-    Doctor.sleep(SECOND_LOOK);
+    Threads.sleep(SECOND_LOOK);
     ClusterMetrics later =
         admin.getClusterMetrics(EnumSet.of(ClusterMetrics.Option.REGIONS_IN_TRANSITION));
     for (RegionState state : later.getRegionStatesInTransition()) {

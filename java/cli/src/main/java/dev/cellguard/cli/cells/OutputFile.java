@@ -1,0 +1,98 @@
+package dev.cellguard.cli.cells;
+
+import dev.cellguard.ValueStream;
+import dev.cellguard.cli.command.ExitCode;
+import dev.cellguard.cli.command.Failure;
+import dev.cellguard.cli.command.Progress;
+import dev.cellguard.cli.command.ShellText;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A FILE argument that a value goes to: a path, or {@code -} for standard output. */
+final class OutputFile {
+  private static final int COPY_BYTES = 1 << 20;
+
+  private final @Nullable Path path;
+
+  OutputFile(String argument) throws Failure {
+    path = argument.equals("-") ? null : ShellText.path(argument);
+  }
+
+  boolean isStandardStream() {
+    return path == null;
+  }
+
+  /** Writes the value. A regular file appears whole, or stays as it was. */
+  void write(ValueStream value) throws Failure {
+    try {
+      if (path == null) {
+        // Unlike System.out, this stream reports a full disk.
+        copy(value, new FileOutputStream(FileDescriptor.out));
+      } else if (!Files.exists(path)) {
+        replace(path, value);
+      } else if (Files.isRegularFile(path)) {
+        replace(path.toRealPath(), value);
+      } else {
+        // A pipe or a device must be written to, not replaced.
+        copy(value, Files.newOutputStream(path, StandardOpenOption.WRITE));
+      }
+    } catch (Failure e) {
+      throw e;
+    } catch (IOException e) {
+      String name = path == null ? "standard output" : path.toString();
+      throw new Failure(ExitCode.FAILED, "cannot write " + name + ": " + Failure.fileProblem(e), e);
+    }
+  }
+
+  private void replace(Path target, ValueStream value) throws IOException {
+    Path partial = target.resolveSibling(".cellguard-" + UUID.randomUUID());
+    partial.toFile().deleteOnExit();
+    PosixFileAttributeView old = Files.getFileAttributeView(target, PosixFileAttributeView.class);
+    if (old != null && Files.exists(target)) {
+      // A private file must stay private, also while its successor is being written.
+      Files.createFile(
+          partial,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      copy(value, Files.newOutputStream(partial));
+      Files.setPosixFilePermissions(partial, old.readAttributes().permissions());
+    } else {
+      copy(value, Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW));
+    }
+    Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private void copy(ValueStream value, OutputStream out) throws IOException {
+    // A value that goes to the terminal would be mixed with its bar.
+    boolean quiet = path == null && Progress.outputGoesToTerminal();
+    try (out;
+        Progress progress =
+            quiet ? Progress.none() : Progress.ofBytes("get", value.remainingBytes())) {
+      byte[] buffer = new byte[COPY_BYTES];
+      for (int count = read(value, buffer); count >= 0; count = read(value, buffer)) {
+        out.write(buffer, 0, count);
+        progress.advance(count);
+      }
+    }
+  }
+
+  /** What goes wrong on the cluster's side must not be laid to the file. */
+  private static int read(ValueStream value, byte[] buffer) throws Failure {
+    try {
+      return value.read(buffer);
+    } catch (IOException e) {
+      Failure failure = Failure.of(e);
+      failure.addSuppressed(e);
+      throw failure;
+    }
+  }
+}
