@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -110,13 +111,14 @@ public final class Settings {
         reader.parse(
             "cellguard.external.root",
             Optional.empty(),
-            "one URI with a scheme and a full path, such as hdfs://cluster/cellguard",
+            "one URI with a scheme and a full path, such as hdfs://cluster/cellguard or, with three"
+                + " slashes, file:///mnt/cellguard",
             text -> Optional.of(toRoot(text)));
     fallbackRoots =
         reader.parse(
             "cellguard.external.fallback.roots",
             Collections.emptyList(),
-            "URIs with a scheme and a full path, separated by commas",
+            "URIs such as hdfs://cluster/cellguard or file:///mnt/cellguard, separated by commas",
             text ->
                 Arrays.stream(text.split("\\s*[,\\n]\\s*"))
                     .map(Settings::toRoot)
@@ -126,6 +128,10 @@ public final class Settings {
     warnRatio =
         reader.parse("cellguard.warn.ratio", 0.8, "above 0 and at most 1", Settings::toRatio);
     compress = reader.parse("cellguard.compression", true, "zstd or none", Settings::isZstd);
+    if (reader.isBlank("cellguard.write.tables")) {
+      throw new RefusedException(
+          "cellguard.write.tables is empty, which may mean no table or every one; write none or *");
+    }
     writeTables =
         reader.parse(
             "cellguard.write.tables",
@@ -146,7 +152,7 @@ public final class Settings {
             .parse(
                 "cellguard.spool.dir",
                 Optional.<Path>empty(),
-                "the absolute path of a local directory",
+                "the absolute path of one local directory",
                 Settings::toDirectory)
             .orElse(null);
     spoolMaxAgeMs = reader.millis("cellguard.spool.max.age", TimeUnit.DAYS.toMillis(1));
@@ -191,7 +197,7 @@ public final class Settings {
   /** A relative path would name another spool, and leave writes behind, when the program moves. */
   private static Optional<Path> toDirectory(String text) {
     Path path = text.startsWith("file:") ? Paths.get(URI.create(text)) : Paths.get(text);
-    SettingsReader.require(path.isAbsolute());
+    SettingsReader.require(path.isAbsolute() && !text.matches("(?s).*,\\s*(file:)?/.*"));
     return Optional.of(path);
   }
 
@@ -201,7 +207,10 @@ public final class Settings {
     SettingsReader.require(uri.getScheme() != null && uri.getPath().startsWith("/"));
     // A second URI would otherwise pass for a directory name.
     SettingsReader.require(!uri.getPath().matches(".*[,\\s]\\w+:/.*"));
-    return uri;
+    String scheme = uri.getScheme().toLowerCase(Locale.ROOT);
+    // In file://mnt/cellguard, mnt is a host. In s3a:/bucket/cellguard, there is no bucket.
+    SettingsReader.require(!scheme.equals(uri.getAuthority() == null ? "s3a" : "file"));
+    return URI.create(scheme + uri.toString().substring(scheme.length()));
   }
 
   private static boolean isZstd(String text) {

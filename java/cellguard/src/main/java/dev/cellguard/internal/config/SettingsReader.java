@@ -4,19 +4,30 @@ import dev.cellguard.errors.RefusedException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads typed values, and remembers which keys were asked for so that others can be refused. */
 public final class SettingsReader {
+  private static final Logger LOG = LoggerFactory.getLogger(SettingsReader.class);
+
+  /** Remembered, since parsing the XML again would be most of the cost of wrapping a table. */
+  private static final Map<Configuration, Set<String>> KEYS_LEFT_EMPTY =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
   private static final String PREFIX = "cellguard.";
   private static final Pattern SIZE =
       Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?", Pattern.CASE_INSENSITIVE);
@@ -45,6 +56,9 @@ public final class SettingsReader {
   <T> T parse(String key, T fallback, String expected, Function<String, T> parser)
       throws RefusedException {
     String text = text(key);
+    if (text != null && text.contains("${")) {
+      throw new RefusedException(key + " is '" + text + "', whose variable is not defined");
+    }
     try {
       return text == null ? fallback : parser.apply(text);
     } catch (RuntimeException e) {
@@ -88,12 +102,54 @@ public final class SettingsReader {
 
   /** A mistyped key would otherwise leave its default in force without a word. */
   void refuseUnknownKeys() throws RefusedException {
-    for (String suffix : conf.getPropsWithPrefix(PREFIX).keySet()) {
-      if (!known.contains(PREFIX + suffix)) {
+    for (Map.Entry<String, String> property : conf) {
+      String key = property.getKey();
+      String lowerCase = key.toLowerCase(Locale.ROOT);
+      if (!lowerCase.contains("guard") || known.contains(key)) {
+        continue;
+      }
+      for (String meant : known) {
+        if (lettersOf(lowerCase).matches("(hbase(client)?|dev)?" + lettersOf(meant))) {
+          throw new RefusedException(key + " is not a setting; spell it exactly as " + meant);
+        }
+      }
+      if (lowerCase.startsWith(PREFIX)) {
         throw new RefusedException(
-            PREFIX + suffix + " is not a setting; the settings are " + String.join(", ", known));
+            key + " is not a setting; the settings are " + String.join(", ", known));
       }
     }
+  }
+
+  private static String lettersOf(String key) {
+    return key.replaceAll("[^a-z]", "");
+  }
+
+  /** Whether the key is there without a value, which {@link #text} takes for unset. */
+  boolean isBlank(String key) {
+    String text = conf.getTrimmed(key);
+    return text != null ? text.isEmpty() : keysLeftEmpty(conf).contains(key);
+  }
+
+  /** Hadoop drops a property whose XML has an empty value, unless a copy is told to keep them. */
+  private static Set<String> keysLeftEmpty(Configuration conf) {
+    Set<String> keys = KEYS_LEFT_EMPTY.get(conf);
+    if (keys == null) {
+      keys = new TreeSet<>();
+      try {
+        Configuration copy = new Configuration(conf);
+        copy.setAllowNullValueProperties(true);
+        copy.reloadConfiguration();
+        for (Map.Entry<String, String> property : copy) {
+          if (property.getKey().startsWith(PREFIX) && copy.onlyKeyExists(property.getKey())) {
+            keys.add(property.getKey());
+          }
+        }
+      } catch (RuntimeException e) {
+        LOG.debug("A resource of the configuration cannot be read a second time", e);
+      }
+      KEYS_LEFT_EMPTY.put(conf, keys);
+    }
+    return keys;
   }
 
   /** Parses a time such as {@code 90s}. It throws a runtime exception for anything else. */
