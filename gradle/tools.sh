@@ -60,6 +60,18 @@ find_seaweedfs() {
   echo "$tools/seaweedfs/bin/weed"
 }
 
+# Prints the path of a Python that has the Thrift client which the gateway is tested with.
+find_happybase() {
+  local -r version=1.3.0
+  local -r venv="$tools/happybase-$version"
+  if ! [[ -e $venv/.complete ]]; then
+    python3 -m venv "$venv" || fail "the Thrift test needs Python 3 with its venv module"
+    "$venv/bin/pip" install --quiet "happybase==$version" >&2
+    touch "$venv/.complete"
+  fi
+  echo "$venv/bin/python"
+}
+
 # Names Valgrind for the C test. It has no build for every system, so the test can do without.
 find_valgrind() {
   if have valgrind; then
