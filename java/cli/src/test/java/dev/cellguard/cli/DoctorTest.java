@@ -99,7 +99,7 @@ class DoctorTest {
 
     assertThat(chart.findings()).isEmpty();
     assertThat(chart.unchecked()).isEmpty();
-    assertThat(chart.passed()).hasSize(16);
+    assertThat(chart.passed()).hasSize(17);
     assertThat(InProcess.run(patient.server, "doctor").out()).startsWith("No findings.\nPassed: ");
   }
 

@@ -147,13 +147,16 @@ public final class Doctor {
     tables.forEach(settingChecks::table);
     diagnosis.check(
         Check.PEER_VERSIONS, CLUSTER, unused -> PeerCheck.run(admin, tables, connector, diagnosis));
+    PhoenixCheck.run(admin.getConnection(), tables, diagnosis);
     return diagnosis;
   }
 
   /** HBase silently leaves out what a user may not see, so the servers' regions tell what is. */
   private static List<TableDescriptor> descriptors(
       Admin admin, List<Server> servers, Predicate<TableName> wanted, Diagnosis diagnosis) {
-    Check[] needing = {Check.CELL_LIMITS, Check.LIMIT_RAISED, Check.PEER_VERSIONS};
+    Check[] needing = {
+      Check.CELL_LIMITS, Check.LIMIT_RAISED, Check.PEER_VERSIONS, Check.PHOENIX_ENVELOPES
+    };
     List<TableDescriptor> tables = new ArrayList<>();
     try {
       tables.addAll(admin.listTableDescriptors());

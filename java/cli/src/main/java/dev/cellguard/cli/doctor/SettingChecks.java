@@ -4,6 +4,7 @@ import static dev.cellguard.jobs.Units.bytes;
 import static dev.cellguard.jobs.Units.count;
 
 import dev.cellguard.internal.maintenance.ClientSettings;
+import dev.cellguard.internal.maintenance.PhoenixTables;
 import dev.cellguard.jobs.ServerLimit;
 import java.io.IOException;
 import java.util.Locale;
@@ -66,6 +67,10 @@ final class SettingChecks {
         Check.CELL_LIMITS,
         name,
         problems -> differ("the table's", ServerLimit.of(conf, table), problems));
+    if (PhoenixTables.includes(table)) {
+      // A raised limit is the only way for it to hold large values.
+      return;
+    }
     diagnosis.check(
         Check.LIMIT_RAISED,
         name,

@@ -11,6 +11,7 @@ import dev.cellguard.jobs.audit.TableAudit.Stored;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Turns a table's figures into advice. A value that is already well placed asks for nothing. */
 final class Advisor {
@@ -20,11 +21,14 @@ final class Advisor {
   private Advisor() {}
 
   static Advice advise(
-      Sizes sizes, Function<Form, Stored> stored, Limit limit, Audit.Options options) {
-    Advice bySize = bySize(sizes, stored, limit, options.sample() < 1);
+      Sizes sizes, Function<Form, Stored> stored, Plan plan, Audit.Options options) {
+    Advice bySize =
+        plan.phoenix()
+            ? forPhoenix(sizes, stored, plan.limit())
+            : bySize(sizes, stored, plan.limit(), options.sample() < 1);
     List<String> details = new ArrayList<>(bySize.details());
     boolean heavy = sizes.meanBytes() > SMALL_BYTES;
-    boolean misfit = heavy && options.reads() == Audit.Reads.POINT;
+    boolean misfit = heavy && !plan.phoenix() && options.reads() == Audit.Reads.POINT;
     String mean = "The mean value has " + bytes(sizes.meanBytes());
     if (misfit) {
       details.add(
@@ -52,17 +56,42 @@ final class Advisor {
         : new Advice(bySize.verdict(), bySize.headline(), details);
   }
 
+  private static Advice forPhoenix(Sizes sizes, Function<Form, Stored> stored, Limit limit) {
+    List<String> details = new ArrayList<>();
+    details.add(
+        "This is a Phoenix table. Phoenix reads only plain cells, so Cellguard writes no other.");
+    if (sizes.nearLimit() > 0) {
+      details.add(
+          nearLimit(sizes, limit) + " A write over the limit fails; keep such values elsewhere.");
+    }
+    long envelopes =
+        Stream.of(Form.values())
+            .filter(form -> form != Form.PLAIN)
+            .mapToLong(form -> stored.apply(form).cells())
+            .sum();
+    if (envelopes == 0) {
+      return new Advice("leave", "Leave as is", details);
+    }
+    details.add(
+        "Phoenix returns wrong bytes for "
+            + count(envelopes, "value")
+            + " in an envelope. Run cellguard unwrap.");
+    return new Advice("unwrap", "Unwrap the large values", details);
+  }
+
+  private static String nearLimit(Sizes sizes, Limit limit) {
+    return ("Above " + percent(limit.nearRatio()) + " of the " + bytes(limit.bytes()) + " limit: ")
+        + count(sizes.nearLimit(), "plain cell")
+        + (sizes.overLimit() > 0 ? ", with " + count(sizes.overLimit()) + " over it." : ".");
+  }
+
   private static Advice bySize(
       Sizes sizes, Function<Form, Stored> stored, Limit limit, boolean sampled) {
     long plainBytes = stored.apply(Form.PLAIN).maxStoredBytes();
     long inRowBytes = Math.max(plainBytes, stored.apply(Form.CHUNKS).maxStoredBytes());
     List<String> details = new ArrayList<>();
     if (sizes.nearLimit() > 0) {
-      details.add(
-          ("Above " + percent(limit.nearRatio()) + " of the " + bytes(limit.bytes()) + " limit: ")
-              + count(sizes.nearLimit(), "plain cell")
-              + (sizes.overLimit() > 0 ? ", with " + count(sizes.overLimit()) + " over it." : ".")
-              + " Without Cellguard, a write over the limit fails.");
+      details.add(nearLimit(sizes, limit) + " Without Cellguard, a write over the limit fails.");
     }
     if (inRowBytes > IN_ROW_BYTES) {
       details.add(

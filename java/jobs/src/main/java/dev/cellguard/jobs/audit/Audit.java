@@ -1,6 +1,7 @@
 package dev.cellguard.jobs.audit;
 
 import dev.cellguard.internal.maintenance.ClientSettings;
+import dev.cellguard.internal.maintenance.PhoenixTables;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.ServerLimit;
@@ -76,7 +77,11 @@ public final class Audit {
     for (ColumnFamilyDescriptor family : table.getColumnFamilies()) {
       families.add(new Plan.Family(Bytes.toStringBinary(family.getName()), family.isMobEnabled()));
     }
-    return new Plan(table.getTableName().getNameAsString(), families, limit(table, conf));
+    return new Plan(
+        table.getTableName().getNameAsString(),
+        families,
+        limit(table, conf),
+        PhoenixTables.includes(table));
   }
 
   /** The limit that a write meets first. With both off, the default is still the yardstick. */

@@ -93,7 +93,7 @@ final class TableTally implements Serializable {
         placements,
         chunkCells,
         chunkBytes,
-        Advisor.advise(sizes, form -> form(form).result(), plan.limit(), options));
+        Advisor.advise(sizes, form -> form(form).result(), plan, options));
   }
 
   private void seeEnvelope(String family, Cell cell, long cellBytes) throws IOException {

@@ -4,6 +4,7 @@ import dev.cellguard.StoredForm;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.maintenance.CellEditor;
 import dev.cellguard.internal.maintenance.ClientSettings;
+import dev.cellguard.internal.maintenance.PhoenixTables;
 import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
@@ -55,6 +56,10 @@ public final class Migrate {
       throw new RefusedException("cellguard.write.tables leaves " + table + " out; add it");
     }
     TableDescriptor schema = context.admin().getDescriptor(table);
+    if (PhoenixTables.includes(schema)) {
+      throw new RefusedException(
+          table + " is a Phoenix table, and Phoenix cannot read envelopes; leave its values plain");
+    }
     if (recipe != null) {
       checkMove(family(schema, recipe.family), family(schema, recipe.toFamily));
     }

@@ -21,7 +21,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TableTallyTest {
   private static final Plan PLAN =
       new Plan(
-          "t", List.of(new Plan.Family("f", false)), new TableAudit.Limit(10 << 20, "test", 0.8));
+          "t",
+          List.of(new Plan.Family("f", false)),
+          new TableAudit.Limit(10 << 20, "test", 0.8),
+          false);
 
   @BeforeAll
   static void loadTheCore() throws IOException {
