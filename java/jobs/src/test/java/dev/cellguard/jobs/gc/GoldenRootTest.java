@@ -1,4 +1,4 @@
-package dev.cellguard.jobs;
+package dev.cellguard.jobs.gc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,8 +20,15 @@ class GoldenRootTest {
   @Test
   void theQuarantineKeepsEachObjectsTime() throws IOException {
     try (ObjectStore store = open()) {
-      assertThat(new Quarantine(store.root(), store.owner(), 0x2a).read().entrySet())
-          .map(entry -> entry.getKey() + "\t" + entry.getValue())
+      byte[] list =
+          Files.readAllBytes(
+              Path.of(store.root().home(store.owner()).toUri()).resolve("unreachable/2a"));
+      assertThat(Quarantine.decode(store.owner(), list).entrySet())
+          .map(
+              entry ->
+                  String.format(
+                      "%016x%016x\t%d",
+                      entry.getKey().high(), entry.getKey().low(), entry.getValue()))
           .containsExactlyInAnyOrderElementsOf(
               Files.readAllLines(VECTORS.resolve("quarantine.tsv")));
     }
