@@ -20,8 +20,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,7 +42,15 @@ class ExternalCommandsTest {
     // gc looks at every table that a cluster has, and other tests leave damaged ones.
     try (EmbeddedHBase server = EmbeddedHBase.start();
         Connection stock = ConnectionFactory.createConnection(server.configuration())) {
-      table = ScratchTable.create(stock).name();
+      table =
+          ScratchTable.create(
+                  stock,
+                  schema ->
+                      schema.modifyColumnFamily(
+                          ColumnFamilyDescriptorBuilder.newBuilder(ScratchTable.family())
+                              .setCompressionType(Algorithm.LZ4)
+                              .build()))
+              .name();
       site.set("hbase.zookeeper.quorum", "127.0.0.1:" + server.zooKeeperPort());
       site.set("cellguard.external.root", directory.resolve("root").toUri().toString());
       Path conf = Files.createDirectory(directory.resolve("conf"));
@@ -51,6 +62,7 @@ class ExternalCommandsTest {
       streamsInAndOut();
       verifyNamesADamagedValue();
       gcRemovesAnOrphan();
+      gcReadsASnapshot(stock, server.rootDirectory());
       purgeErasesTheRow();
     }
   }
@@ -90,6 +102,21 @@ class ExternalCommandsTest {
     assertThat(json("gc TABLE --grace 0s --peers mark --execute").get("dueBytes").getAsLong())
         .isEqualTo(7);
     assertThat(objects()).hasSize(1);
+  }
+
+  /** Through the launcher, whose class path has only a part of what a server has. */
+  private void gcReadsASnapshot(Connection stock, Path hbaseRoot) throws Exception {
+    try (Admin admin = stock.getAdmin()) {
+      admin.snapshot("nightly", table);
+      Outcome blind = run("gc");
+      assertThat(blind.status()).isEqualTo(5);
+      assertThat(blind.err()).contains("snapshot nightly", "--hbase-root").hasLineCount(1);
+      shell("cellguard gc --json --hbase-root " + hbaseRoot.toUri() + " >report");
+      assertThat(directory.resolve("report"))
+          .content()
+          .contains("\"snapshots\":1", "\"quarantined\":0");
+      admin.deleteSnapshot("nightly");
+    }
   }
 
   private void purgeErasesTheRow() throws Exception {

@@ -32,11 +32,15 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.security.SecurityCapability;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** One cluster, as the tasks in one JVM reach it. */
 public final class JobContext implements Closeable {
+  private static final String REGION_REPLICAS =
+      "org.apache.hadoop.hbase.replication.regionserver.RegionReplicaReplicationEndpoint";
+
   private final Connection stock;
   private final Connection guarded;
   private final Admin admin;
@@ -78,6 +82,16 @@ public final class JobContext implements Closeable {
   /** Returns the way to the stored form and the external root. */
   public Maintenance maintenance() {
     return maintenance;
+  }
+
+  /**
+   * Lists every replication peer, also one that is disabled or is sent no table now, since it keeps
+   * what it was sent before. The peer that feeds this cluster's own region replicas is none.
+   */
+  public List<ReplicationPeerDescription> peers() throws IOException {
+    return admin.listReplicationPeers().stream()
+        .filter(peer -> !REGION_REPLICAS.equals(peer.getPeerConfig().getReplicationEndpointImpl()))
+        .toList();
   }
 
   /** Cuts tables at their regions' starts, which leaves no gap even while one is splitting. */

@@ -5,7 +5,6 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
-import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
 
 /** The settings with which a client of one cluster reaches its replication peer. */
@@ -28,11 +27,5 @@ public final class PeerSettings {
     conf.unset("hbase.client.registry.impl");
     peer.getPeerConfig().getConfiguration().forEach(conf::set);
     return conf;
-  }
-
-  /** Whether the peer is now sent the edits of a table. */
-  public static boolean receives(ReplicationPeerDescription peer, TableDescriptor table) {
-    return table.hasGlobalReplicationScope()
-        && peer.getPeerConfig().needToReplicate(table.getTableName());
   }
 }

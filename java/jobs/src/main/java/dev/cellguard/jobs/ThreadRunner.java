@@ -29,11 +29,11 @@ public final class ThreadRunner implements TaskRunner {
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The completion service hands each one back.
-  public <F extends Serializable> void run(
-      String title, JobContext context, RegionTask<F> task, List<RowRange> ranges, Sink<F> findings)
+  public <P extends Serializable, F extends Serializable> void run(
+      String title, JobContext context, PartTask<P, F> task, List<P> parts, Sink<F> findings)
       throws IOException {
     ExecutorService pool = Threads.pool("cellguard-job", threads);
-    CompletionService<RowRange> finished = new ExecutorCompletionService<>(pool);
+    CompletionService<P> finished = new ExecutorCompletionService<>(pool);
     AtomicBoolean over = new AtomicBoolean();
     Sink<F> oneAtATime =
         finding -> {
@@ -45,17 +45,17 @@ public final class ThreadRunner implements TaskRunner {
           }
         };
     try {
-      progress.at(title, 0, ranges.size());
-      for (RowRange rows : ranges) {
+      progress.at(title, 0, parts.size());
+      for (P part : parts) {
         finished.submit(
             () -> {
-              task.run(context, rows, oneAtATime);
-              return rows;
+              task.run(context, part, oneAtATime);
+              return part;
             });
       }
-      for (int done = 1; done <= ranges.size(); done++) {
+      for (int done = 1; done <= parts.size(); done++) {
         Threads.await(finished.take());
-        progress.at(title, done, ranges.size());
+        progress.at(title, done, parts.size());
       }
     } catch (InterruptedException e) {
       throw Threads.interrupted(e);

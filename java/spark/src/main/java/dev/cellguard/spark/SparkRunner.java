@@ -1,8 +1,7 @@
 package dev.cellguard.spark;
 
 import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.RegionTask;
-import dev.cellguard.jobs.RowRange;
+import dev.cellguard.jobs.PartTask;
 import dev.cellguard.jobs.Sink;
 import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.ThreadRunner;
@@ -37,24 +36,24 @@ final class SparkRunner implements TaskRunner {
   }
 
   @Override
-  public <F extends Serializable> void run(
-      String title, JobContext context, RegionTask<F> task, List<RowRange> ranges, Sink<F> findings)
+  public <P extends Serializable, F extends Serializable> void run(
+      String title, JobContext context, PartTask<P, F> task, List<P> parts, Sink<F> findings)
       throws IOException {
-    if (ranges.isEmpty()) {
+    if (parts.isEmpty()) {
       return;
     }
     JavaSparkContext spark = sparkOnDemand.get();
     spark.setJobDescription(title);
-    progress.at(title, 0, ranges.size());
+    progress.at(title, 0, parts.size());
     // The context's own settings, since gc also passes that of a peer cluster.
     Broadcast<SerializableConfiguration> settings =
         spark.broadcast(new SerializableConfiguration(context.stock().getConfiguration()));
-    Receiver<F> receiver = new Receiver<>(title, ranges.size(), findings);
+    Receiver<F> receiver = new Receiver<>(title, parts.size(), findings);
     try {
       spark
           .sc()
           .runJob(
-              spark.parallelize(ranges, ranges.size()).rdd(),
+              spark.parallelize(parts, parts.size()).rdd(),
               new Work<>(task, settings),
               receiver,
               ClassTag$.MODULE$.apply(byte[].class));
@@ -71,28 +70,28 @@ final class SparkRunner implements TaskRunner {
   }
 
   /** An executor's side. */
-  private static final class Work<F extends Serializable>
-      extends AbstractFunction1<Iterator<RowRange>, byte[]> implements Serializable {
+  private static final class Work<P extends Serializable, F extends Serializable>
+      extends AbstractFunction1<Iterator<P>, byte[]> implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private final RegionTask<F> task;
+    private final PartTask<P, F> task;
     private final Broadcast<SerializableConfiguration> settings;
 
-    Work(RegionTask<F> task, Broadcast<SerializableConfiguration> settings) {
+    Work(PartTask<P, F> task, Broadcast<SerializableConfiguration> settings) {
       this.task = task;
       this.settings = settings;
     }
 
     @Override
-    public byte[] apply(Iterator<RowRange> ranges) {
+    public byte[] apply(Iterator<P> parts) {
       Configuration conf = new Configuration(settings.value().value());
       // The broadcast was read on a thread that may not see this jar.
       conf.setClassLoader(Work.class.getClassLoader());
       return Parcel.<F>pack(
           findings -> {
             try (JobContext context = JobContext.open(conf)) {
-              while (ranges.hasNext()) {
-                task.run(context, ranges.next(), findings);
+              while (parts.hasNext()) {
+                task.run(context, parts.next(), findings);
               }
             }
           });

@@ -70,6 +70,13 @@ public final class EmbeddedHBase implements AutoCloseable {
     return server.zooKeeperPort();
   }
 
+  /**
+   * Returns the server's {@code hbase.rootdir}. That of a container cannot be reached from here.
+   */
+  public Path rootDirectory() {
+    return directory.resolve("hbase");
+  }
+
   /** Returns the server's log, which lasts until the server is closed. */
   public Path logFile() {
     return directory.resolve("server.log");

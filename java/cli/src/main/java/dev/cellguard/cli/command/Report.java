@@ -2,6 +2,7 @@ package dev.cellguard.cli.command;
 
 import com.google.gson.GsonBuilder;
 import dev.cellguard.jobs.Sink;
+import dev.cellguard.jobs.Units;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,15 @@ public final class Report {
   public Report add(String name, @Nullable Object value) {
     facts.put(name, value);
     lines.put(name, value == null ? List.of() : List.of(value.toString()));
+    return this;
+  }
+
+  /** Adds a number of bytes, which people get in a unit too. */
+  public Report addBytes(String name, @Nullable Long bytes) {
+    add(name, bytes);
+    if (bytes != null && bytes >= 1 << 10) {
+      lines.put(name, List.of(Units.bytes(bytes) + " (" + Units.count(bytes, "byte") + ")"));
+    }
     return this;
   }
 

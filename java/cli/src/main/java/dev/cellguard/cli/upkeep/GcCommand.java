@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.TableName;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -61,10 +62,19 @@ public final class GcCommand extends Subcommand {
               + " their own copy; or refuse, the default.")
   private ObjectCollector.Peers peers = ObjectCollector.Peers.REFUSE;
 
+  @Option(
+      names = "--hbase-root",
+      paramLabel = "URI",
+      description =
+          "The hbase.rootdir of this cluster or a peer, from which snapshots are read, unless the"
+              + " settings name it. It may be repeated.")
+  private List<String> hbaseRoots = new ArrayList<>();
+
   @Override
   protected void run(Cluster cluster) throws IOException {
     List<TableName> names = List.copyOf(ShellText.tables(tables));
-    var options = new ObjectCollector.Options(ShellText.time("--grace", grace), peers, execute);
+    var options =
+        new ObjectCollector.Options(ShellText.time("--grace", grace), peers, execute, hbaseRoots);
     Report report = new Report().add("executed", execute);
     long skipped =
         job.run(cluster, (context, runner) -> collect(context, runner, names, options, report));
@@ -85,16 +95,26 @@ public final class GcCommand extends Subcommand {
     for (TableName name : names) {
       context.requireEnabled(name);
     }
-    Optional<ObjectCollector.Totals> objects =
-        chunksOnly ? Optional.empty() : ObjectCollector.run(context, runner, options);
-    Sink<String> skipped = report.addFindings("skipped", format, line -> "Skipped: " + line);
-    ChunkCollector.Totals chunks = ChunkCollector.run(context, runner, names, execute, skipped);
-    report
-        .add("deadChunkBytes", chunks.deadChunkBytes())
-        .add("appendedValues", chunks.appendedValues());
+    LongAdder skips = new LongAdder();
+    ObjectCollector.Interlude collectChunks =
+        () -> {
+          Sink<String> skipped = report.addFindings("skipped", format, line -> "Skipped: " + line);
+          ChunkCollector.Totals chunks =
+              ChunkCollector.run(context, runner, names, execute, skipped);
+          report
+              .addBytes("deadChunkBytes", chunks.deadChunkBytes())
+              .add("appendedValues", chunks.appendedValues());
+          skips.add(chunks.skipped());
+        };
+    Optional<ObjectCollector.Totals> objects = Optional.empty();
+    if (chunksOnly) {
+      collectChunks.run();
+    } else {
+      objects = ObjectCollector.run(context, runner, options, collectChunks);
+    }
     objects.ifPresent(totals -> addObjects(report, totals));
     report.addList("notes", notes(objects), note -> note);
-    return chunks.skipped();
+    return skips.sum();
   }
 
   private static void addObjects(Report report, ObjectCollector.Totals totals) {
@@ -105,7 +125,7 @@ public final class GcCommand extends Subcommand {
         .add("quarantinedBytes", totals.quarantinedBytes())
         .add("due", totals.due())
         .add("dueBytes", totals.dueBytes())
-        .add("unreadSnapshots", totals.unreadSnapshots());
+        .add("snapshots", totals.snapshots());
   }
 
   private List<String> notes(Optional<ObjectCollector.Totals> objects) {
@@ -116,9 +136,7 @@ public final class GcCommand extends Subcommand {
     if (objects.isPresent() && objects.get().objects() == 0) {
       notes.add("This cluster has no object under cellguard.external.root; is that the writers'?");
     }
-    if (objects.isPresent() && objects.get().unreadSnapshots() > 0) {
-      notes.add("Only --execute reads snapshots, which may reach objects counted as garbage here.");
-    }
+
     if (!execute) {
       notes.add("Nothing was changed, and no quarantine has begun; add --execute.");
     }

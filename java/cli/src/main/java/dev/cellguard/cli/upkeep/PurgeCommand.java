@@ -1,10 +1,10 @@
 package dev.cellguard.cli.upkeep;
 
 import dev.cellguard.cli.command.Cluster;
+import dev.cellguard.cli.command.JobOptions;
 import dev.cellguard.cli.command.Report;
 import dev.cellguard.cli.command.ShellText;
 import dev.cellguard.cli.command.Subcommand;
-import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.purge.Purge;
 import java.io.IOException;
 import java.util.List;
@@ -22,6 +22,7 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExample:%n",
     footer = "  cellguard purge docs 'report\\x01' --execute")
 public final class PurgeCommand extends Subcommand {
+  @Mixin private JobOptions job = new JobOptions();
   @Mixin private Report.Format format = new Report.Format();
 
   @Parameters(index = "0", paramLabel = "TABLE", description = "The table, or namespace:table.")
@@ -37,10 +38,8 @@ public final class PurgeCommand extends Subcommand {
   protected void run(Cluster cluster) throws IOException {
     TableName name = ShellText.table(table);
     byte[] key = ShellText.row(row);
-    Purge.Outcome outcome;
-    try (JobContext context = cluster.openJobContext()) {
-      outcome = Purge.run(context, name, key, execute);
-    }
+    Purge.Outcome outcome =
+        job.run(cluster, (context, runner) -> Purge.run(context, runner, name, key, execute));
     List<String> notes = execute ? List.of() : List.of("Nothing was changed; add --execute.");
     new Report()
         .add("table", name.getNameAsString())

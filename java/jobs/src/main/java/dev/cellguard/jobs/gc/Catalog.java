@@ -22,6 +22,7 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.SnapshotDescription;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /** Lists the tables and snapshots of a cluster, which are all that can hold an envelope. */
 final class Catalog {
@@ -45,12 +46,12 @@ final class Catalog {
   record Snapshot(String name, long createdMs) implements Entry {}
 
   /** The entries at a moment when no cells were on their way from one to another. */
-  static Set<Entry> atRest(JobContext context) throws IOException {
+  static Set<Entry> atRest(JobContext context, @Nullable HBaseFiles files) throws IOException {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (System.nanoTime() - deadline < 0) {
       if (!isBusy(context.admin())) {
-        Set<Entry> entries = list(context);
-        if (!isBusy(context.admin()) && entries.equals(list(context))) {
+        Set<Entry> entries = list(context, files);
+        if (!isBusy(context.admin()) && entries.equals(list(context, files))) {
           return entries;
         }
       }
@@ -76,8 +77,9 @@ final class Catalog {
     return false;
   }
 
-  private static Set<Entry> list(JobContext context) throws IOException {
-    Set<Entry> entries = new HashSet<>();
+  private static Set<Entry> list(JobContext context, @Nullable HBaseFiles files)
+      throws IOException {
+    Set<Entry> entries = new HashSet<>(files == null ? Set.of() : files.snapshots());
     for (SnapshotDescription snapshot : context.admin().listSnapshots()) {
       if (!snapshot.getTableName().isSystemTable()) {
         entries.add(new Snapshot(snapshot.getName(), snapshot.getCreationTime()));
@@ -86,17 +88,16 @@ final class Catalog {
     try (Table meta = context.stock().getTable(TableName.META_TABLE_NAME)) {
       for (TableDescriptor table : context.admin().listTableDescriptors()) {
         TableName name = table.getTableName();
-        if (!SnapshotClone.isOne(name)) {
-          Cell state =
-              meta.get(new Get(name.getName()).addFamily(HConstants.TABLE_FAMILY))
-                  .getColumnLatestCell(HConstants.TABLE_FAMILY, HConstants.TABLE_STATE_QUALIFIER);
-          List<String> mobFamilies =
-              Arrays.stream(table.getColumnFamilies())
-                  .filter(ColumnFamilyDescriptor::isMobEnabled)
-                  .map(ColumnFamilyDescriptor::getNameAsString)
-                  .toList();
-          entries.add(new LiveTable(name, state == null ? 0 : state.getTimestamp(), mobFamilies));
-        }
+
+        Cell state =
+            meta.get(new Get(name.getName()).addFamily(HConstants.TABLE_FAMILY))
+                .getColumnLatestCell(HConstants.TABLE_FAMILY, HConstants.TABLE_STATE_QUALIFIER);
+        List<String> mobFamilies =
+            Arrays.stream(table.getColumnFamilies())
+                .filter(ColumnFamilyDescriptor::isMobEnabled)
+                .map(ColumnFamilyDescriptor::getNameAsString)
+                .toList();
+        entries.add(new LiveTable(name, state == null ? 0 : state.getTimestamp(), mobFamilies));
       }
     }
     return entries;

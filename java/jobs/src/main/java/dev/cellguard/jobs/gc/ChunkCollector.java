@@ -55,9 +55,7 @@ public final class ChunkCollector {
     LongAdder skips = new LongAdder();
     Set<TableName> chosen = new LinkedHashSet<>(tables);
     for (TableName table : tables.isEmpty() ? context.admin().listTableNames() : new TableName[0]) {
-      if (SnapshotClone.isOne(table)) {
-        continue;
-      }
+
       if (context.admin().isTableEnabled(table)) {
         chosen.add(table);
       } else {

@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
+import org.apache.hadoop.hbase.security.access.Permission;
 
 /**
  * The half of {@code gc} that removes this cluster's unreachable objects.
@@ -45,7 +45,7 @@ public final class ObjectCollector {
   private long quarantinedBytes;
   private long due;
   private long dueBytes;
-  private long unreadSnapshots;
+  private long snapshots;
 
   /** What to do about replication peers, whose copies of a cell name this cluster's object. */
   public enum Peers {
@@ -62,8 +62,21 @@ public final class ObjectCollector {
    *
    * @param grace how long an object stays once a run has found it unreachable
    * @param execute false to change nothing
+   * @param hbaseRoots where else than under {@code hbase.rootdir} the files of this cluster and its
+   *     peers may be
    */
-  public record Options(Duration grace, Peers peers, boolean execute) {}
+  public record Options(Duration grace, Peers peers, boolean execute, List<String> hbaseRoots) {
+    /** Looks for each cluster's files only where its settings say. */
+    public Options(Duration grace, Peers peers, boolean execute) {
+      this(grace, peers, execute, List.of());
+    }
+  }
+
+  /** Work that goes between the mark and the first removal. */
+  public interface Interlude {
+    /** Does the work. If it throws, no object is removed. */
+    void run() throws IOException;
+  }
 
   /**
    * What was done, or would be.
@@ -72,8 +85,7 @@ public final class ObjectCollector {
    * @param writing those that no cell names yet, but a writer has claimed
    * @param quarantined those that are unreachable, for less than the grace so far
    * @param due those past the grace, which {@code execute} removes
-   * @param unreadSnapshots snapshots that a run without {@code execute} left out, which may reach
-   *     some of what it counts as unreachable
+   * @param snapshots how many were read, on this cluster and its peers
    */
   public record Totals(
       long objects,
@@ -82,7 +94,7 @@ public final class ObjectCollector {
       long quarantinedBytes,
       long due,
       long dueBytes,
-      long unreadSnapshots) {}
+      long snapshots) {}
 
   private ObjectCollector(JobContext context, TaskRunner runner, Options options, ObjectRoot root)
       throws IOException {
@@ -96,30 +108,39 @@ public final class ObjectCollector {
   /** Marks and sweeps, if a root is set. Nothing is removed unless the mark is complete. */
   public static Optional<Totals> run(JobContext context, TaskRunner runner, Options options)
       throws IOException {
-    ObjectRoot root = context.maintenance().objectRoot().orElse(null);
-    return root == null
-        ? Optional.empty()
-        : Optional.of(new ObjectCollector(context, runner, options, root).collect());
+    return run(context, runner, options, () -> {});
   }
 
-  private Totals collect() throws IOException {
+  /** The same, with other work once nothing more can be refused, whether or not a root is set. */
+  public static Optional<Totals> run(
+      JobContext context, TaskRunner runner, Options options, Interlude interlude)
+      throws IOException {
+    ObjectRoot root = context.maintenance().objectRoot().orElse(null);
+    if (root == null) {
+      interlude.run();
+      return Optional.empty();
+    }
+    return Optional.of(new ObjectCollector(context, runner, options, root).collect(interlude));
+  }
+
+  private Totals collect(Interlude interlude) throws IOException {
     try (SpillFile listed = new SpillFile(owner);
         SpillFile reached = new SpillFile(owner)) {
       listObjects(listed);
       listClaims();
       if (objects > 0) {
         mark(context, reached);
-        long markedMs = System.currentTimeMillis();
-        for (int shard = 0; shard < ObjectRoot.SHARDS; shard++) {
-          sweep(shard, listed, reached, markedMs);
-        }
+      }
+      long markedMs = System.currentTimeMillis();
+      interlude.run();
+      for (int shard = 0; shard < ObjectRoot.SHARDS; shard++) {
+        sweep(shard, listed, reached, markedMs);
       }
     }
     if (options.execute()) {
       root.deleteClaims(lapsedClaims);
     }
-    return new Totals(
-        objects, writing, quarantined, quarantinedBytes, due, dueBytes, unreadSnapshots);
+    return new Totals(objects, writing, quarantined, quarantinedBytes, due, dueBytes, snapshots);
   }
 
   private void listObjects(SpillFile listed) throws IOException {
@@ -141,18 +162,17 @@ public final class ObjectCollector {
     if (!markedClusters.add(cluster.maintenance().clusterId())) {
       return;
     }
-    List<ReplicationPeerDescription> peers =
-        options.peers() == Peers.IGNORE ? List.of() : receivingPeers(cluster);
-    if (!peers.isEmpty() && options.peers() == Peers.REFUSE) {
-      throw new RefusedException(
-          ("replication peer " + peers.get(0).getPeerId() + " may still read objects that this")
-              + " cluster no longer reaches; choose --peers mark if peers share the root, or"
-              + " --peers ignore if each has its own copy");
-    }
-    unreadSnapshots +=
-        new ReferenceScan(cluster, runner, owner, options.execute(), id -> reached.add(id, 0))
+    cluster.requireSight(
+        List.of(
+            Permission.newBuilder()
+                .withActions(Permission.Action.READ, Permission.Action.ADMIN)
+                .build()));
+    // Before the scan to refuse quickly, and after it for a peer that was added meanwhile.
+    peersToMark(cluster);
+    snapshots +=
+        new ReferenceScan(cluster, runner, owner, options.hbaseRoots(), id -> reached.add(id, 0))
             .run();
-    for (ReplicationPeerDescription peer : peers) {
+    for (ReplicationPeerDescription peer : peersToMark(cluster)) {
       try (JobContext next =
           JobContext.open(PeerSettings.of(cluster.stock().getConfiguration(), peer))) {
         if (next.maintenance().clusterId().equals(cluster.maintenance().clusterId())) {
@@ -165,12 +185,16 @@ public final class ObjectCollector {
     }
   }
 
-  private static List<ReplicationPeerDescription> receivingPeers(JobContext cluster)
-      throws IOException {
-    List<TableDescriptor> tables = cluster.admin().listTableDescriptors();
-    return cluster.admin().listReplicationPeers().stream()
-        .filter(peer -> tables.stream().anyMatch(table -> PeerSettings.receives(peer, table)))
-        .toList();
+  private List<ReplicationPeerDescription> peersToMark(JobContext cluster) throws IOException {
+    List<ReplicationPeerDescription> peers =
+        options.peers() == Peers.IGNORE ? List.of() : cluster.peers();
+    if (!peers.isEmpty() && options.peers() == Peers.REFUSE) {
+      throw new RefusedException(
+          ("replication peer " + peers.get(0).getPeerId() + " may still read objects that this")
+              + " cluster no longer reaches; choose --peers mark if peers share the root, or"
+              + " --peers ignore if each has its own copy");
+    }
+    return peers;
   }
 
   private void sweep(int shard, SpillFile listed, SpillFile reached, long markedMs)

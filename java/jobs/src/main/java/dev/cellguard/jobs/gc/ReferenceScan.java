@@ -23,15 +23,14 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
-import org.apache.hadoop.hbase.security.access.Permission;
-import org.apache.hadoop.hbase.security.access.Permission.Action;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the objects of one owner that a cluster can reach.
+ * Finds the objects of one owner that a cluster's tables and snapshots name.
  *
  * <p>While it runs, an envelope can pass from a table into a snapshot and on into another table,
- * and leave no trace where it was. Each such step makes a new {@link Catalog.Entry}. So the mark is
- * complete only when a listing, taken after the last scan, shows none that has not been scanned.
+ * and leave no trace where it was. Each such step makes a new entry in the {@link Catalog}. So the
+ * scan is complete only when a listing, taken after the last read, shows none that was not read.
  */
 final class ReferenceScan {
   private static final int MAX_ROUNDS = 10;
@@ -39,53 +38,72 @@ final class ReferenceScan {
   private final JobContext context;
   private final TaskRunner runner;
   private final UUID owner;
-  private final boolean mayClone;
   private final Sink<ObjectId> reached;
+  private final @Nullable HBaseFiles files;
+  private final List<String> whyNoFiles = new ArrayList<>();
+
+  /** Snapshots of one table share most of their files, and each is read once. */
+  private final Set<String> readFiles = new HashSet<>();
 
   ReferenceScan(
-      JobContext context, TaskRunner runner, UUID owner, boolean mayClone, Sink<ObjectId> reached) {
+      JobContext context,
+      TaskRunner runner,
+      UUID owner,
+      List<String> hbaseRoots,
+      Sink<ObjectId> reached)
+      throws IOException {
+
     this.context = context;
     this.runner = runner;
     this.owner = owner;
-    this.mayClone = mayClone;
     this.reached = reached;
+    this.files = HBaseFiles.find(context, hbaseRoots, whyNoFiles).orElse(null);
   }
 
-  /** Throws unless the mark is complete. Returns how many snapshots it had no leave to read. */
+  /** Throws unless the scan is complete. Returns how many snapshots the cluster has. */
   long run() throws IOException {
-    context.requireSight(
-        List.of(Permission.newBuilder().withActions(Action.READ, Action.ADMIN).build()));
-    if (mayClone) {
-      SnapshotClone.dropLeftovers(context.admin());
-    }
     Set<Entry> scanned = new HashSet<>();
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      Set<Entry> entries = Catalog.atRest(context);
+      Set<Entry> entries = Catalog.atRest(context, files);
       if (scanned.containsAll(entries)) {
-        return mayClone ? 0 : entries.stream().filter(Snapshot.class::isInstance).count();
+        return entries.stream().filter(Snapshot.class::isInstance).count();
       }
+      entries.removeAll(scanned);
+      scanned.addAll(entries);
       List<TableName> tables = new ArrayList<>();
-      List<Snapshot> snapshots = new ArrayList<>();
       for (Entry entry : entries) {
-        boolean isNew = scanned.add(entry);
-        if (isNew && entry instanceof LiveTable table) {
+        if (entry instanceof LiveTable table) {
           tables.add(table.name());
-        } else if (isNew && mayClone && entry instanceof Snapshot snapshot) {
-          snapshots.add(snapshot);
+        } else if (entry instanceof Snapshot snapshot) {
+          scanSnapshot(snapshot);
         }
       }
       scanTables(tables);
-      for (Snapshot snapshot : snapshots) {
-        scanSnapshot(snapshot);
-      }
     }
     throw new RefusedException(
         "tables or snapshots appear faster than they can be scanned; run gc at a quieter time");
   }
 
+  /** Reports the object that a stored cell names, if it is the owner's. */
+  static void report(TableName table, Cell cell, UUID owner, Sink<ObjectId> findings)
+      throws IOException {
+    Optional<ObjectId> object;
+    try {
+      object = StoredParts.isReserved(cell) ? Optional.empty() : StoredParts.objectOf(cell);
+    } catch (IOException e) {
+      throw new RefusedException(
+          (StoredParts.describe(table, cell) + ", timestamp " + cell.getTimestamp())
+              + (" might name any object, since " + e.getMessage())
+              + "; if it is damaged, delete it and major-compact the table");
+    }
+    if (object.isPresent() && object.get().owner().equals(owner)) {
+      findings.accept(object.get());
+    }
+  }
+
   private void scanTables(List<TableName> tables) throws IOException {
     try {
-      scan("mark", tables);
+      runner.run("mark", context, new TableTask(owner), context.ranges(tables), reached);
     } catch (TableNotEnabledException e) {
       throw new RefusedException(
           e.getMessage() + ", and may hold references; enable or drop it, or use --chunks-only", e);
@@ -96,43 +114,29 @@ final class ReferenceScan {
   }
 
   private void scanSnapshot(Snapshot snapshot) throws IOException {
-    try (SnapshotClone clone = new SnapshotClone(context.admin(), snapshot.name())) {
-      scan("mark " + snapshot.name(), List.of(clone.name()));
+    if (files == null) {
+      throw new RefusedException(
+          ("snapshot " + snapshot.name() + " of cluster " + context.maintenance().clusterId())
+              + " may name any object, and is read from that cluster's hbase.rootdir, but "
+              + String.join(", and ", whyNoFiles)
+              + "; name the directory with --hbase-root and run as a user who may read it, or use"
+              + " --chunks-only");
+    }
+    try {
+      List<StoreFileTask.Part> parts = files.storeFiles(snapshot.name(), readFiles);
+      runner.run("mark " + snapshot.name(), context, new StoreFileTask(owner), parts, reached);
+      parts.forEach(part -> readFiles.addAll(part.links()));
     } catch (IOException e) {
-      if (Catalog.atRest(context).contains(snapshot)) {
-        throw new RefusedException(
-            "snapshot " + snapshot.name() + " could not be read: " + e.getMessage(), e);
+      if (Catalog.atRest(context, files).contains(snapshot)) {
+        throw HBaseFiles.unreadable(snapshot.name(), e);
       }
     }
   }
 
-  private void scan(String title, List<TableName> tables) throws IOException {
-    runner.run(title, context, new Task(owner), context.ranges(tables), reached);
-  }
-
-  record Task(UUID owner) implements RegionTask<ObjectId> {
+  record TableTask(UUID owner) implements RegionTask<ObjectId> {
     @Override
     public void run(JobContext context, RowRange rows, Sink<ObjectId> findings) throws IOException {
-      new StoredCells(context, rows)
-          .kept(
-              cell -> {
-                Optional<ObjectId> object;
-                try {
-                  object = StoredParts.objectOf(cell);
-                } catch (IOException e) {
-                  throw unreadable(rows.tableName(), cell, e);
-                }
-                if (object.isPresent() && object.get().owner().equals(owner)) {
-                  findings.accept(object.get());
-                }
-              });
-    }
-
-    private static RefusedException unreadable(TableName table, Cell cell, IOException cause) {
-      return new RefusedException(
-          (StoredParts.describe(table, cell) + ", timestamp " + cell.getTimestamp())
-              + (" might name any object, since " + cause.getMessage())
-              + "; if it is damaged, delete it and major-compact the table");
+      new StoredCells(context, rows).kept(cell -> report(rows.tableName(), cell, owner, findings));
     }
   }
 }

@@ -5,13 +5,11 @@ import dev.cellguard.internal.maintenance.ObjectId;
 import dev.cellguard.internal.maintenance.ObjectRoot;
 import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.PeerSettings;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.StoredCells;
-import dev.cellguard.jobs.gc.SnapshotClone;
+import dev.cellguard.jobs.TaskRunner;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,6 +32,7 @@ import org.apache.hadoop.hbase.replication.ReplicationPeerDescription;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.access.Permission.Action;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /**
  * Erases one row with its chunks and objects, and says what it cannot erase. The row goes first. A
@@ -42,6 +41,7 @@ import org.apache.hadoop.hbase.security.access.Permission.Action;
  */
 public final class Purge {
   private final JobContext context;
+  private final TaskRunner runner;
   private final TableName name;
   private final byte[] row;
   private final TableDescriptor schema;
@@ -54,19 +54,22 @@ public final class Purge {
    */
   public record Outcome(long cells, long chunks, List<String> objects, List<String> remains) {}
 
-  private Purge(JobContext context, TableName name, byte[] row) throws IOException {
+  private Purge(JobContext context, TaskRunner runner, TableName name, byte[] row)
+      throws IOException {
     this.context = context;
+    this.runner = runner;
     this.name = name;
     this.row = row;
     this.schema = context.admin().getDescriptor(name);
   }
 
   /** Purges a row, or with {@code execute} false says what that would do. */
-  public static Outcome run(JobContext context, TableName table, byte[] row, boolean execute)
+  public static Outcome run(
+      JobContext context, TaskRunner runner, TableName table, byte[] row, boolean execute)
       throws IOException {
     context.requireEnabled(table);
     context.requireSightOf(List.of(table));
-    return new Purge(context, table, row).run(execute);
+    return new Purge(context, runner, table, row).run(execute);
   }
 
   private Outcome run(boolean execute) throws IOException {
@@ -78,8 +81,7 @@ public final class Purge {
               + " has values in an external store; set cellguard.external.root");
     }
     if (!objects.isEmpty()) {
-      // Any table may be a clone that shares them.
-      context.requireSight(List.of(Permission.newBuilder().withActions(Action.READ).build()));
+      requireSightOfEveryTable();
     }
     List<Cell> keys = keys(true);
     if (keys.isEmpty()) {
@@ -88,9 +90,8 @@ public final class Purge {
     }
     if (execute) {
       deleteRow(keys);
-      // A write may have come between the listing and the delete, and another after it.
+      // A write may have come between the listing and the delete.
       objects.addAll(keptObjects());
-      objects.removeAll(visibleObjects(name));
     }
     List<String> removed = root == null ? List.of() : removeObjects(root, objects, execute);
     noteCopies();
@@ -143,7 +144,7 @@ public final class Purge {
       }
     }
     objects.removeIf(object -> !object.owner().equals(owner));
-    spareShared(objects);
+    spareShared(objects, execute);
     List<String> removed = new ArrayList<>();
     for (ObjectId object : objects) {
       Path path = root.path(object);
@@ -164,21 +165,43 @@ public final class Purge {
     return removed;
   }
 
-  /** A clone has the same row under another table's name, and would be left with a broken value. */
-  private void spareShared(Set<ObjectId> objects) throws IOException {
-    for (TableName other : context.admin().listTableNames()) {
-      if (objects.isEmpty() || other.equals(name) || SnapshotClone.isOne(other)) {
-        continue;
-      }
-      if (!context.admin().isTableEnabled(other)) {
-        remains.add(
-            ("Table " + other + " is not enabled, and was not searched. If it is a clone, it keeps")
-                + " its copy of the row, without the objects.");
-      } else if (objects.removeAll(visibleObjects(other))) {
-        remains.add(
-            "Table " + other + " shares objects with this row, which stay until it is purged too.");
+  private void requireSightOfEveryTable() throws IOException {
+    context.requireSight(List.of(Permission.newBuilder().withActions(Action.READ).build()));
+    for (TableName table : context.admin().listTableNames()) {
+      if (!context.admin().isTableEnabled(table)) {
+        throw new RefusedException(
+            ("table " + table + " is not enabled, and may share the objects of ")
+                + (StoredParts.describe(name, row) + "; enable or drop it"));
       }
     }
+  }
+
+  /** Another cell that names an object would be left with a broken value. */
+  private void spareShared(Set<ObjectId> objects, boolean execute) throws IOException {
+    if (objects.isEmpty()) {
+      return;
+    }
+    requireSightOfEveryTable();
+
+    runner.run(
+        "search",
+        context,
+        new SharedObjectTask(Set.copyOf(objects)),
+        context.ranges(List.of(context.admin().listTableNames())),
+        copy -> {
+          // Once the row has been deleted, whatever it holds was written afterwards.
+          if (execute
+              || !copy.table().equals(name.getNameAsString())
+              || !copy.row().equals(Bytes.toStringBinary(row))) {
+            objects.remove(copy.object());
+            remains.add(
+                "An object stays until table "
+                    + copy.table()
+                    + ", row "
+                    + copy.row()
+                    + ", which shares it, is purged too.");
+          }
+        });
   }
 
   private void noteCopies() throws IOException {
@@ -198,12 +221,12 @@ public final class Purge {
       }
     }
     try {
-      for (ReplicationPeerDescription peer : context.admin().listReplicationPeers()) {
-        if (PeerSettings.receives(peer, schema)) {
-          remains.add(
-              ("Replication peer " + peer.getPeerId() + " gets the delete, but has files and")
-                  + " snapshots of its own; purge the row there too.");
-        }
+      for (ReplicationPeerDescription peer : context.peers()) {
+        remains.add(
+            ("Replication peer "
+                    + peer.getPeerId()
+                    + " may have been sent the row, and has files and")
+                + " snapshots of its own; purge the row there too.");
       }
     } catch (AccessDeniedException e) {
       remains.add("This user may not list replication peers, which have copies of their own.");
@@ -213,13 +236,6 @@ public final class Purge {
   private Set<ObjectId> keptObjects() throws IOException {
     Set<ObjectId> objects = new LinkedHashSet<>();
     new StoredCells(context, RowRange.ofRow(name, row)).kept(cell -> add(name, cell, objects));
-    return objects;
-  }
-
-  private Set<ObjectId> visibleObjects(TableName table) throws IOException {
-    Set<ObjectId> objects = new HashSet<>();
-    new StoredCells(context, RowRange.ofRow(table, row))
-        .visible(StoredParts.envelopesWithBlocksElsewhere(), cell -> add(table, cell, objects));
     return objects;
   }
 

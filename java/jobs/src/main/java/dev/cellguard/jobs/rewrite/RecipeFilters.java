@@ -51,8 +51,8 @@ final class RecipeFilters {
 
   /**
    * The condition that nothing has been written to the recipe's columns since these cells were
-   * read, and that neither a source column nor the newest count has been deleted. Values are
-   * compared too, because a writer that states its timestamps can replace a version.
+   * read, and that none of the source cells has been deleted. Values are compared too, because a
+   * writer that states its timestamps can replace a version.
    */
   static Filter unchanged(Recipe recipe, List<Cell> read, long newestTimestamp) {
     List<Filter> known = new ArrayList<>();
@@ -67,11 +67,7 @@ final class RecipeFilters {
               new TimestampsFilter(List.of(cell.getTimestamp())));
       if (recipe.isSource(cell)) {
         same.addFilter(new ValueFilter(EQUAL, new BinaryComparator(CellUtil.cloneValue(cell))));
-        SingleColumnValueFilter exists =
-            new SingleColumnValueFilter(
-                family, qualifier, GREATER_OR_EQUAL, HConstants.EMPTY_BYTE_ARRAY);
-        exists.setFilterIfMissing(true);
-        present.add(exists);
+        present.add(versionExists(family, qualifier, cell.getTimestamp()));
       }
       known.add(same);
     }
@@ -83,6 +79,29 @@ final class RecipeFilters {
         qualifier(recipe.countQualifier),
         // The zero keeps this filter from leaping over the count's older versions.
         new TimestampsFilter(List.of(newestTimestamp, 0L)));
+  }
+
+  /**
+   * Passes every cell, and drops the row unless it has this version. In the first branch only that
+   * version reaches the test of the column. The second passes every cell and drops every row, since
+   * no family has an empty name, and so leaves the row's fate to the first.
+   */
+  private static Filter versionExists(byte[] family, byte[] qualifier, long timestamp) {
+    return new FilterList(
+        MUST_PASS_ONE,
+        new FilterList(
+            qualifier(qualifier),
+            new TimestampsFilter(List.of(timestamp)),
+            columnExists(family, qualifier)),
+        columnExists(HConstants.EMPTY_BYTE_ARRAY, HConstants.EMPTY_BYTE_ARRAY));
+  }
+
+  private static Filter columnExists(byte[] family, byte[] qualifier) {
+    SingleColumnValueFilter exists =
+        new SingleColumnValueFilter(
+            family, qualifier, GREATER_OR_EQUAL, HConstants.EMPTY_BYTE_ARRAY);
+    exists.setFilterIfMissing(true);
+    return exists;
   }
 
   private static Filter family(byte[] name) {

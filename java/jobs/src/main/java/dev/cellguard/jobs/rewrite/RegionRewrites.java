@@ -114,6 +114,11 @@ final class RegionRewrites {
     totals.add(count, amount);
   }
 
+  /** Whether any value of the region stays as it was, though it should not. */
+  boolean heldBackAny() {
+    return totals.get(Count.LEFT_ALONE) + totals.get(Count.ABOVE_LIMIT) > 0;
+  }
+
   void finish() throws IOException {
     findings.accept(new Finding(totals, null));
   }

@@ -18,13 +18,16 @@ import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.rewrite.RegionRewrites.Finding;
 import dev.cellguard.jobs.rewrite.Totals.Count;
 import java.io.IOException;
-import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 
-/** Turns envelopes back into plain cells, which any client reads, and removes their chunks. */
+/**
+ * Turns envelopes back into plain cells, which any client reads, and removes every trace of them.
+ *
+ * <p>It keeps no state. Each step goes by what is there, and so finishes a run that was killed.
+ */
 public final class Unwrap {
   private Unwrap() {}
 
@@ -61,26 +64,29 @@ public final class Unwrap {
             });
       }
       if (execute) {
-        rewrites.add(Count.ROWS_WITH_CHUNKS, removeChunks(context, rows, schema));
+        RowCleaner cleaner = context.maintenance().cleaner(schema);
+        // Chunks go before the compaction, so that it frees their space too.
+        clean(context, rows, cleaner::sweep);
+        if (!rewrites.heldBackAny()) {
+          new StoreMerger(context, schema).merge(rows, unwrapper.metAny);
+          clean(context, rows, cleaner::clear);
+        }
+        context.scanRowsWithChunks(rows, row -> rewrites.add(Count.ROWS_WITH_CHUNKS, 1));
       }
       rewrites.finish();
     }
 
-    /** Goes by the chunks that are there, and so finishes a killed run. Returns the rows left. */
-    private static long removeChunks(JobContext context, RowRange rows, TableDescriptor schema)
+    private static void clean(JobContext context, RowRange rows, Sink<byte[]> cleaning)
         throws IOException {
-      RowCleaner cleaner = context.maintenance().cleaner(schema);
-      LongAdder left = new LongAdder();
       context.scanRowsWithChunks(
           rows,
           row -> {
             try {
-              left.add(cleaner.clear(row) ? 0 : 1);
+              cleaning.accept(row);
             } catch (RefusedException | CorruptValueException unreadableEnvelope) {
-              left.increment();
+              // The envelope has been reported, and the row is counted among those with chunks.
             }
           });
-      return left.sum();
     }
   }
 
@@ -93,6 +99,9 @@ public final class Unwrap {
     /** Zero while it is off, or is worth finding out by trying. */
     private long serverLimitBytes;
 
+    /** Whether the region has stored an envelope, perhaps one that no read can reach. */
+    private boolean metAny;
+
     Unwrapper(JobContext context, TableDescriptor schema, boolean execute, RegionRewrites rewrites)
         throws IOException {
       this.settings = context.maintenance().settings();
@@ -104,6 +113,7 @@ public final class Unwrap {
     }
 
     boolean unwrap(Cell key) throws IOException {
+      metAny = true;
       Cell stored = cells.readVersion(key);
       if (stored == null) {
         return true;

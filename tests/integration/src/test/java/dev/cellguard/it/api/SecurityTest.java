@@ -173,7 +173,7 @@ class SecurityTest {
           List.<ThrowingCallable>of(
               () -> ChunkCollector.run(jobs, THREADS, tables, true, skipped -> {}),
               () -> ObjectCollector.run(jobs, THREADS, options),
-              () -> Purge.run(jobs, table.name(), ROW, true))) {
+              () -> Purge.run(jobs, THREADS, table.name(), ROW, true))) {
         assertThatThrownBy(removal).isInstanceOf(RefusedException.class).hasMessageContaining(why);
       }
     }

@@ -8,8 +8,7 @@ import dev.cellguard.ValueStreams;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import dev.cellguard.it.external.Writer.Step;
 import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.RegionTask;
-import dev.cellguard.jobs.RowRange;
+import dev.cellguard.jobs.PartTask;
 import dev.cellguard.jobs.Sink;
 import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.gc.ChunkCollector;
@@ -135,6 +134,7 @@ class CollectingRacesTest extends ExternalFixture {
   }
 
   @Test
+  @ReadsServerFiles
   void aValueThatSlipsIntoASnapshotDuringTheMarkIsFound() throws IOException {
     write(guarded, name, put("r", value));
     try (Admin admin = stock.getAdmin()) {
@@ -254,8 +254,8 @@ class CollectingRacesTest extends ExternalFixture {
     AtomicBoolean found = new AtomicBoolean();
     return new TaskRunner() {
       @Override
-      public <F extends Serializable> void run(
-          String title, JobContext context, RegionTask<F> task, List<RowRange> ranges, Sink<F> sink)
+      public <P extends Serializable, F extends Serializable> void run(
+          String title, JobContext context, PartTask<P, F> task, List<P> parts, Sink<F> sink)
           throws IOException {
         if (!scanned.getAndSet(true)) {
           beforeScan.happen();
@@ -264,7 +264,7 @@ class CollectingRacesTest extends ExternalFixture {
             title,
             context,
             task,
-            ranges,
+            parts,
             finding -> {
               sink.accept(finding);
               if (!found.getAndSet(true)) {

@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
@@ -136,13 +135,14 @@ class CollectingTest extends ExternalFixture {
   }
 
   @Test
+  @ReadsServerFiles
   void snapshotsAndClonesHoldTheirObjects() throws IOException {
     write(guarded, name, put("r", value));
     TableName clone = TableName.valueOf("clone");
     try (Admin admin = stock.getAdmin()) {
       admin.snapshot("nightly", name);
       drop(name, "r");
-      assertThat(collect(Duration.ZERO, false).unreadSnapshots()).isEqualTo(1);
+      assertThat(collect(Duration.ZERO, false)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 1));
       assertThat(collect().due()).isZero();
       assertThat(admin.listTableNames()).containsExactly(name);
 
@@ -207,13 +207,12 @@ class CollectingTest extends ExternalFixture {
       admin.addReplicationPeer(
           "dr", ReplicationPeerConfig.newBuilder().setClusterKey(key).build(), false);
       try {
-        admin.modifyColumnFamily(
-            name, family("f", it -> it.setScope(HConstants.REPLICATION_SCOPE_GLOBAL)));
+        // No table replicates any more, and the peer keeps what it was sent.
         assertThatThrownBy(this::collect).hasMessageContainingAll("peer dr", "--peers mark");
         assertThat(collect(Peers.MARK)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 0));
         assertSame(read(there, copy, get("r")), value);
         try (JobContext context = JobContext.open(configuration())) {
-          assertThat(Purge.run(context, name, COLUMN, false).remains())
+          assertThat(Purge.run(context, THREADS, name, COLUMN, false).remains())
               .anyMatch(line -> line.startsWith("Replication peer dr"));
         }
         assertThat(collect(Peers.IGNORE).due()).isEqualTo(1);

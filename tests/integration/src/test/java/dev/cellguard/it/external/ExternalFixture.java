@@ -95,6 +95,7 @@ abstract class ExternalFixture {
   /** The usual settings, and then others written {@code key=value}. */
   Configuration configuration(String... settings) {
     Configuration conf = server().configuration();
+    conf.set("hbase.rootdir", server().rootDirectory().toUri().toString());
     conf.setInt("hbase.client.pause", 10);
     conf.setInt("hbase.client.retries.number", 60);
     conf.set("cellguard.threshold", "32k");

@@ -227,7 +227,7 @@ class PlacementTest extends ExternalFixture {
         .hasMessageContaining(root + "/" + hex + "/00/" + hex + " is missing");
     collect();
     try (JobContext context = JobContext.open(configuration())) {
-      assertThat(Purge.run(context, name, Bytes.toBytes("r"), true).remains())
+      assertThat(Purge.run(context, THREADS, name, Bytes.toBytes("r"), true).remains())
           .anyMatch(line -> line.contains(root + "/" + hex + "/00/" + hex));
     }
     assertThat(outside).exists();

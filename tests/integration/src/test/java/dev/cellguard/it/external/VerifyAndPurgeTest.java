@@ -96,14 +96,14 @@ class VerifyAndPurgeTest extends ExternalFixture {
         raw.delete(new Delete(ROW).addColumn(FAMILY, COLUMN, 1));
         List<Path> before = objects();
 
-        Purge.Outcome planned = Purge.run(context, name, ROW, false);
+        Purge.Outcome planned = Purge.run(context, THREADS, name, ROW, false);
         assertThat(planned.cells()).isEqualTo(3);
         assertThat(planned.chunks()).isPositive();
         assertThat(planned.objects()).hasSize(2);
         assertThat(objects()).isEqualTo(before);
         assertSame(read(guarded, name, get("r")), value);
 
-        assertThat(Purge.run(context, name, ROW, true)).isEqualTo(planned);
+        assertThat(Purge.run(context, THREADS, name, ROW, true)).isEqualTo(planned);
         assertThat(objects()).hasSize(before.size() - 2);
         assertThat(raw.get(new Get(ROW)).isEmpty()).isTrue();
         Result past = raw.get(new Get(ROW).readAllVersions().setTimeRange(0, 3));
@@ -121,18 +121,48 @@ class VerifyAndPurgeTest extends ExternalFixture {
       context.admin().snapshot("nightly", scratch.name());
       context.admin().cloneSnapshot("nightly", clone);
 
-      Purge.Outcome first = Purge.run(context, scratch.name(), ROW, true);
+      Purge.Outcome first = Purge.run(context, THREADS, scratch.name(), ROW, true);
       assertThat(first.objects()).isEmpty();
       assertThat(String.join("\n", first.remains()))
-          .contains("Table clone shares", "Snapshot nightly", "major-compacted");
+          .contains("table clone, row r, which shares", "Snapshot nightly", "major-compacted");
       assertSame(read(guarded, clone, get("r")), value);
 
-      assertThat(Purge.run(context, clone, ROW, true).objects()).hasSize(1);
+      assertThat(Purge.run(context, THREADS, clone, ROW, true).objects()).hasSize(1);
       assertThat(objects()).isEmpty();
     } finally {
       context.admin().deleteSnapshot("nightly");
       context.admin().disableTable(clone);
       context.admin().deleteTable(clone);
+    }
+  }
+
+  @Test
+  void purgeSparesAnObjectThatWasCopiedUnderAnotherKey() throws IOException {
+    try (ScratchTable scratch = ScratchTable.create(stock);
+        ScratchTable other = ScratchTable.create(stock)) {
+      TableName name = scratch.name();
+      write(guarded, name, put("r", value));
+      byte[] envelope = CellUtil.cloneValue(storedCell(name, "r"));
+      write(stock, name, put("copy", envelope));
+      write(stock, other.name(), put("backup", envelope));
+
+      context.admin().disableTable(other.name());
+      assertThatThrownBy(() -> Purge.run(context, THREADS, name, ROW, true))
+          .hasMessageContaining(other.name() + " is not enabled");
+      assertSame(read(guarded, name, get("r")), value);
+      context.admin().enableTable(other.name());
+
+      Purge.Outcome planned = Purge.run(context, THREADS, name, ROW, false);
+      assertThat(planned.objects()).isEmpty();
+      assertThat(Purge.run(context, THREADS, name, ROW, true).remains())
+          .anyMatch(line -> line.contains("row copy,"))
+          .anyMatch(line -> line.contains("row backup,"));
+      assertSame(read(guarded, name, get("copy")), value);
+      assertThat(Purge.run(context, THREADS, name, Bytes.toBytes("copy"), true).objects())
+          .isEmpty();
+      assertSame(read(guarded, other.name(), get("backup")), value);
+      assertThat(Purge.run(context, THREADS, other.name(), Bytes.toBytes("backup"), true).objects())
+          .hasSize(1);
     }
   }
 
@@ -144,14 +174,16 @@ class VerifyAndPurgeTest extends ExternalFixture {
             JobContext.open(configuration("cellguard.external.root=file:" + temp + "/other"))) {
       TableName name = scratch.name();
       write(guarded, name, put("r", value));
-      assertThatThrownBy(() -> Purge.run(rootless, name, ROW, true))
+      assertThatThrownBy(() -> Purge.run(rootless, THREADS, name, ROW, true))
           .isInstanceOf(RefusedException.class)
           .hasMessageContaining("cellguard.external.root");
       assertSame(read(guarded, name, get("r")), value);
-      assertThat(Purge.run(context, name, COLUMN, true).remains().get(0)).contains("has no cell");
+      assertThat(Purge.run(context, THREADS, name, COLUMN, true).remains().get(0))
+          .contains("has no cell");
 
-      assertThat(Purge.run(misled, name, ROW, true).remains().get(0)).contains("is not there");
-      assertThat(Purge.run(context, name, ROW, true).objects()).hasSize(1);
+      assertThat(Purge.run(misled, THREADS, name, ROW, true).remains().get(0))
+          .contains("is not there");
+      assertThat(Purge.run(context, THREADS, name, ROW, true).objects()).hasSize(1);
       assertThat(objects()).isEmpty();
     }
   }

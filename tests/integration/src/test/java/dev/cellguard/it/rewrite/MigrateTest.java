@@ -218,6 +218,8 @@ class MigrateTest {
           at10);
       race(rig, 6, (t, row) -> t.delete(sources(row, Long.MAX_VALUE)));
       race(rig, 7, (t, row) -> t.delete(sources(row, 30)), at20, at10);
+      race(rig, 8, (t, row) -> t.delete(sources(row, 20)), at30, at10);
+      race(rig, 9, (t, row) -> t.delete(sources(row, 10)), at30, at20);
     }
   }
 

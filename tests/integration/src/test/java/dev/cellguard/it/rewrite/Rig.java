@@ -1,5 +1,6 @@
 package dev.cellguard.it.rewrite;
 
+import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.TaskRunner;
@@ -21,22 +22,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
+import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.PrivateCellUtil;
+import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ClusterConnection;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableBuilder;
 import org.apache.hadoop.hbase.codec.KeyValueCodecWithTags;
+import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** A table with the families f and g and a threshold of 4 KiB, and the jobs on it. */
@@ -122,6 +128,30 @@ final class Rig implements AutoCloseable {
 
   static byte[] tags(Cell cell) {
     return PrivateCellUtil.cloneTags(cell);
+  }
+
+  Admin admin() throws IOException {
+    return observer.getAdmin();
+  }
+
+  /** How many envelopes HBase still stores, whether or not a read returns them. */
+  long storedEnvelopes() throws IOException {
+    try (ResultScanner rows = stock.getScanner(new Scan().setRaw(true).readAllVersions())) {
+      return StreamSupport.stream(rows.spliterator(), false)
+          .flatMap(row -> row.listCells().stream())
+          .filter(StoredParts::mayBeEnvelope)
+          .count();
+    }
+  }
+
+  List<String> storeFiles(byte[] family) throws IOException {
+    try (RegionLocator locator = observer.getRegionLocator(scratch.name())) {
+      HRegionLocation region = locator.getRegionLocation(ROW, true);
+      return ProtobufUtil.getStoreFiles(
+          ((ClusterConnection) observer).getAdmin(region.getServerName()),
+          region.getRegion().getRegionName(),
+          family);
+    }
   }
 
   /** Lets a second client in between a job's next read and its write. */

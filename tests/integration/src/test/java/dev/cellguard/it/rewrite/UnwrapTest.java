@@ -2,6 +2,7 @@ package dev.cellguard.it.rewrite;
 
 import static dev.cellguard.it.rewrite.Rig.BODY;
 import static dev.cellguard.it.rewrite.Rig.F;
+import static dev.cellguard.it.rewrite.Rig.G;
 import static dev.cellguard.it.rewrite.Rig.ROW;
 import static dev.cellguard.it.rewrite.Rig.USUAL;
 import static dev.cellguard.it.rewrite.Rig.byHand;
@@ -9,8 +10,10 @@ import static dev.cellguard.it.rewrite.Rig.cell;
 import static dev.cellguard.it.rewrite.Rig.cells;
 import static dev.cellguard.it.rewrite.Rig.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.Cellguard;
+import dev.cellguard.errors.RefusedException;
 import dev.cellguard.jobs.rewrite.Totals;
 import dev.cellguard.jobs.rewrite.Totals.Count;
 import dev.cellguard.testing.SampleData;
@@ -21,10 +24,13 @@ import java.util.Map;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeepDeletedCells;
+import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -67,6 +73,46 @@ class UnwrapTest {
   }
 
   @Test
+  void noStoreFileKeepsAnEnvelopeOnceItHasSucceeded() throws IOException {
+    try (Rig rig = new Rig(f -> f)) {
+      rig.guarded.put(
+          new Put(ROW).addColumn(F, BODY, new byte[10_000]).addColumn(G, BODY, value(1)));
+      rig.guarded.put(new Put(TAIL).addColumn(G, BODY, value(2)));
+      rig.scratch.flush();
+      rig.stock.delete(new Delete(TAIL));
+
+      assertThat(rig.unwrap(true).get(Count.ROWS_WITH_CHUNKS)).isZero();
+
+      // With one file in each store there is no order of files that a bulk load could forget.
+      assertThat(rig.storeFiles(F)).hasSize(1);
+      assertThat(rig.storeFiles(G)).hasSize(1);
+      assertThat(rig.storedEnvelopes()).isZero();
+      assertThat(rig.stock.get(new Get(ROW)).getValue(G, BODY)).isEqualTo(value(1));
+    }
+  }
+
+  @Test
+  void aTableThatDoesNotCompactIsNoSuccess() throws IOException {
+    try (Rig rig = new Rig(f -> f);
+        Admin admin = rig.admin()) {
+      rig.guarded.put(new Put(ROW).addColumn(F, BODY, new byte[10_000]));
+      rig.scratch.flush();
+      TableDescriptor usual = rig.stock.getDescriptor();
+      admin.modifyTable(
+          TableDescriptorBuilder.newBuilder(usual).setCompactionEnabled(false).build());
+      for (int run = 0; run < 2; run++) {
+        assertThatThrownBy(() -> rig.unwrap(true))
+            .isInstanceOf(RefusedException.class)
+            .hasMessageContaining("COMPACTION_ENABLED");
+      }
+
+      admin.modifyTable(usual);
+      assertThat(rig.unwrap(true).get(Count.VALUES)).isZero();
+      assertThat(rig.storeFiles(F)).hasSize(1);
+    }
+  }
+
+  @Test
   void aTtlSurvivesTheWayInAndOut() throws IOException {
     try (Rig rig = new Rig(f -> f)) {
       rig.stock.put(byHand(ROW, System.currentTimeMillis(), value(1)).setTTL(3_600_000));
@@ -89,8 +135,7 @@ class UnwrapTest {
       wrap(rig, 2, value(2));
       rig.unwrap(true);
       assertThat(cells(rig.stock)).containsExactly(cell("f:body", 2, value(2)));
-      rig.stock.delete(new Delete(ROW).addColumn(F, BODY, 2));
-      assertThat(cells(rig.stock)).containsExactly(cell("f:body", 1, value(1)));
+      assertThat(rig.storedEnvelopes()).isZero();
     }
     try (Rig rig = new Rig(f -> f.setKeepDeletedCells(KeepDeletedCells.TRUE))) {
       wrap(rig, 1, value(1));

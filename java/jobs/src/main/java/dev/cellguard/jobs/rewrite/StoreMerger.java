@@ -1,0 +1,165 @@
+package dev.cellguard.jobs.rewrite;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.maintenance.Threads;
+import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RowRange;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hbase.HRegionLocation;
+import org.apache.hadoop.hbase.NotServingRegionException;
+import org.apache.hadoop.hbase.UnknownRegionException;
+import org.apache.hadoop.hbase.client.ClusterConnection;
+import org.apache.hadoop.hbase.client.CompactionState;
+import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
+import org.apache.hadoop.hbase.shaded.protobuf.RequestConverter;
+import org.apache.hadoop.hbase.shaded.protobuf.generated.AdminProtos.AdminService;
+import org.apache.hadoop.hbase.shaded.protobuf.generated.AdminProtos.FlushRegionRequest;
+import org.apache.hadoop.hbase.shaded.protobuf.generated.AdminProtos.FlushRegionResponse;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hbase.thirdparty.com.google.protobuf.ServiceException;
+
+/**
+ * Flushes and major-compacts the regions of a range, and waits for proof that they have been.
+ *
+ * <p>A plain cell replaces an envelope at the same timestamp, and wins only by being in a later
+ * file. A bulk load forgets the order of files, so the two must be merged.
+ *
+ * <p>HBase only queues a compaction, and does not say when it has ended or whether it took every
+ * file. The proof is in a store's list of files: all that it had go at once.
+ */
+final class StoreMerger {
+  /** How long an administrator's call may wait, and here how long a region may do nothing. */
+  private static final String PATIENCE_KEY = "hbase.client.sync.wait.timeout.msec";
+
+  private static final Duration DEFAULT_PATIENCE = Duration.ofMinutes(10);
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration ASK_AGAIN = Duration.ofSeconds(5);
+
+  private final JobContext context;
+  private final TableDescriptor schema;
+  private final long patienceNanos;
+  private long deadlineNanos;
+
+  StoreMerger(JobContext context, TableDescriptor schema) {
+    this.context = context;
+    this.schema = schema;
+    this.patienceNanos =
+        TimeUnit.MILLISECONDS.toNanos(
+            context.stock().getConfiguration().getLong(PATIENCE_KEY, DEFAULT_PATIENCE.toMillis()));
+  }
+
+  /**
+   * Merges the stores of the rows, through any splits and moves.
+   *
+   * @param evenOneFile whether a store's only file may hold cells that a compaction has to drop
+   */
+  void merge(RowRange rows, boolean evenOneFile) throws IOException {
+    byte[] row = Bytes.toBytesBinary(rows.start());
+    byte[] end = Bytes.toBytesBinary(rows.end());
+    noteProgress();
+    try (RegionLocator locator = context.stock().getRegionLocator(rows.tableName())) {
+      while (true) {
+        HRegionLocation region = locator.getRegionLocation(row, true);
+        try {
+          mergeRegion(region, evenOneFile);
+        } catch (NotServingRegionException | UnknownRegionException moved) {
+          pause(region);
+          continue;
+        }
+        row = region.getRegion().getEndKey();
+        if (row.length == 0 || (end.length > 0 && Bytes.compareTo(row, end) >= 0)) {
+          return;
+        }
+      }
+    }
+  }
+
+  private void mergeRegion(HRegionLocation region, boolean evenOneFile) throws IOException {
+    flush(region);
+    for (byte[] family : schema.getColumnFamilyNames()) {
+      if (files(region, family).size() > (evenOneFile ? 0 : 1)) {
+        mergeStore(region, family);
+      }
+    }
+  }
+
+  /** The admin's own call does not say if the region was busy flushing, and so did nothing. */
+  private void flush(HRegionLocation region) throws IOException {
+    // Only a region that has nothing to flush writes the marker.
+    FlushRegionRequest request =
+        RequestConverter.buildFlushRegionRequest(region.getRegion().getRegionName(), null, true);
+    while (!schema.isReadOnly()) {
+      try {
+        FlushRegionResponse reply = server(region).flushRegion(null, request);
+        if (reply.getFlushed() || reply.getWroteFlushWalMarker()) {
+          return;
+        }
+      } catch (ServiceException e) {
+        throw ProtobufUtil.getRemoteException(e);
+      }
+      pause(region);
+    }
+  }
+
+  private void mergeStore(HRegionLocation region, byte[] family) throws IOException {
+    if (!schema.isCompactionEnabled()) {
+      throw doesNotCompact(region);
+    }
+    byte[] name = region.getRegion().getRegionName();
+    Set<String> toMerge = Set.of();
+    long askedNanos = 0;
+    while (true) {
+      boolean idle = context.admin().getCompactionStateForRegion(name) == CompactionState.NONE;
+      Set<String> now = files(region, family);
+      if (now.isEmpty() || (!toMerge.isEmpty() && Collections.disjoint(now, toMerge))) {
+        noteProgress();
+        return;
+      }
+      if (!now.containsAll(toMerge)) {
+        // A minor compaction took some, and may have carried an envelope into a new file.
+        toMerge = Set.of();
+      }
+      if (!idle) {
+        noteProgress();
+      } else if (toMerge.isEmpty() || System.nanoTime() - askedNanos > ASK_AGAIN.toNanos()) {
+        toMerge = toMerge.isEmpty() ? now : toMerge;
+        askedNanos = System.nanoTime();
+        context.admin().majorCompactRegion(name, family);
+      }
+      pause(region);
+    }
+  }
+
+  private Set<String> files(HRegionLocation region, byte[] family) throws IOException {
+    return Set.copyOf(
+        ProtobufUtil.getStoreFiles(server(region), region.getRegion().getRegionName(), family));
+  }
+
+  private AdminService.BlockingInterface server(HRegionLocation region) throws IOException {
+    return ((ClusterConnection) context.stock()).getAdmin(region.getServerName());
+  }
+
+  private void noteProgress() {
+    deadlineNanos = System.nanoTime() + patienceNanos;
+  }
+
+  private void pause(HRegionLocation region) throws IOException {
+    if (System.nanoTime() - deadlineNanos > 0) {
+      throw doesNotCompact(region);
+    }
+    Threads.sleep(POLL);
+  }
+
+  private RefusedException doesNotCompact(HRegionLocation region) {
+    return new RefusedException(
+        ("region " + region.getRegion().getEncodedName() + " of " + schema.getTableName())
+            + " does not compact, so its files may still hold envelopes; turn on COMPACTION_ENABLED"
+            + " and compaction_switch, and run this again");
+  }
+}

@@ -1,0 +1,159 @@
+package dev.cellguard.it.external;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.jobs.gc.ObjectCollector.Options;
+import dev.cellguard.jobs.gc.ObjectCollector.Peers;
+import dev.cellguard.jobs.gc.ObjectCollector.Totals;
+import dev.cellguard.testing.ScratchTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
+import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** gc reads a snapshot exactly as it was taken, or removes nothing. */
+@ReadsServerFiles
+class SnapshotsTest extends ExternalFixture {
+  private static final int DAY_SECONDS = 86_400;
+
+  private Admin admin;
+
+  @BeforeEach
+  void openAdmin() throws IOException {
+    admin = stock.getAdmin();
+  }
+
+  @AfterEach
+  void deleteSnapshots() throws IOException {
+    admin.compactionSwitch(true, List.of());
+    admin.deleteSnapshots(Pattern.compile(".*"));
+    admin.close();
+  }
+
+  @Test
+  void cellsThatAnyCompactionWouldDropHoldTheirObjects() throws IOException {
+    TableName restored = TableName.valueOf("restored");
+    admin.compactionSwitch(false, List.of());
+    try (ScratchTable scratch = tableWith(family -> family)) {
+      for (int row = 0; row < 3; row++) {
+        write(guarded, scratch.name(), put("r" + row, 1, external(row)));
+        housekeep(scratch.name(), Chore.FLUSH);
+      }
+      admin.modifyColumnFamily(
+          scratch.name(),
+          ColumnFamilyDescriptorBuilder.newBuilder(FAMILY).setTimeToLive(DAY_SECONDS).build());
+      admin.snapshot("expired", scratch.name());
+    }
+    admin.compactionSwitch(true, List.of());
+
+    assertThat(collect()).isEqualTo(new Totals(3, 0, 0, 0, 0, 0, 1));
+
+    admin.compactionSwitch(false, List.of());
+    admin.cloneSnapshot("expired", restored);
+    try {
+      admin.modifyColumnFamily(restored, ColumnFamilyDescriptorBuilder.of(FAMILY));
+      for (int row = 0; row < 3; row++) {
+        assertSame(read(guarded, restored, get("r" + row)), external(row));
+      }
+    } finally {
+      dropTable(restored);
+    }
+  }
+
+  @Test
+  void everyKindOfStoreFileIsRead() throws Exception {
+    TableName clone = TableName.valueOf("clone");
+    List<UnaryOperator<ColumnFamilyDescriptorBuilder>> kinds =
+        List.of(
+            family -> family.setMobEnabled(true).setMobThreshold(10),
+            family ->
+                family
+                    .setCompressionType(Algorithm.GZ)
+                    .setDataBlockEncoding(DataBlockEncoding.FAST_DIFF),
+            family -> family.setCompressionType(Algorithm.SNAPPY));
+    admin.compactionSwitch(false, List.of());
+    int taken = 0;
+    for (UnaryOperator<ColumnFamilyDescriptorBuilder> kind : kinds) {
+      try (ScratchTable scratch = tableWith(kind)) {
+        write(guarded, scratch.name(), put("a", external(1)));
+        write(guarded, scratch.name(), put("z", external(2)));
+        admin.snapshot("first", scratch.name());
+      }
+      // A clone has links to files, and after a split references to halves of those links.
+      admin.cloneSnapshot("first", clone);
+      admin.deleteSnapshot("first");
+      admin
+          .splitRegionAsync(admin.getRegions(clone).get(0).getRegionName(), Bytes.toBytes("m"))
+          .get();
+      admin.snapshot("kind" + taken++, clone);
+      dropTable(clone);
+    }
+    assertThat(collect()).isEqualTo(new Totals(6, 0, 0, 0, 0, 0, 3));
+    admin.deleteSnapshot("kind2");
+    assertThat(collect().due()).isEqualTo(2);
+  }
+
+  @Test
+  void aSnapshotThatCannotBeReadStopsTheRun() throws IOException {
+    try (ScratchTable scratch = tableWith(family -> family)) {
+      write(guarded, scratch.name(), put("r", external(1)));
+      admin.snapshot("nightly", scratch.name());
+    }
+    Path hbase = server().rootDirectory();
+    Path snapshot = hbase.resolve(".hbase-snapshot/nightly");
+    Path storeFile;
+    try (Stream<Path> archived = Files.walk(hbase.resolve("archive"))) {
+      storeFile =
+          archived
+              .filter(file -> file.toString().matches(".*/f/[0-9a-f]{32}"))
+              .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+              .orElseThrow();
+    }
+    for (Path needed :
+        List.of(snapshot.resolve(".snapshotinfo"), snapshot.resolve("data.manifest"), storeFile)) {
+      Path aside = Files.move(needed, temp.resolve("aside"));
+      try {
+        assertRefused(configuration(), "snapshot nightly");
+      } finally {
+        Files.move(aside, needed);
+      }
+    }
+
+    Configuration misled = configuration("hbase.rootdir=" + temp.toUri());
+    assertRefused(misled, "--hbase-root");
+    Options told =
+        new Options(Duration.ZERO, Peers.REFUSE, true, List.of(hbase.toUri().toString()));
+    assertThat(collect(misled, THREADS, told)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 1));
+  }
+
+  private void assertRefused(Configuration conf, String why) throws IOException {
+    List<Path> before = objects();
+    assertThatThrownBy(() -> collect(conf, THREADS))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining(why);
+    assertThat(objects()).isNotEmpty().isEqualTo(before);
+  }
+
+  private void dropTable(TableName name) throws IOException {
+    admin.disableTable(name);
+    admin.deleteTable(name);
+  }
+}
