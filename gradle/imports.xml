@@ -9,45 +9,55 @@
     <subpackage name="maintenance">
       <allow pkg="dev.cellguard.internal.maintenance"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(client|mutator|table|spool|write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(hbase2|client|mutator|stock|table|spool|write|read|reclaim|retry|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="hbase2">
+      <allow pkg="dev.cellguard.internal.hbase2"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(client|mutator|stock|table|retry|backend|config|support)"/>
     </subpackage>
     <subpackage name="client">
       <allow pkg="dev.cellguard.internal.client"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(mutator|table|spool|write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(mutator|stock|table|spool|write|read|reclaim|retry|external|filter|backend|codec|config|support|monitor)"/>
     </subpackage>
     <subpackage name="mutator">
       <allow pkg="dev.cellguard.internal.mutator"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(table|spool|write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(stock|table|spool|write|read|reclaim|retry|external|filter|backend|codec|config|support|monitor)"/>
+    </subpackage>
+    <subpackage name="stock">
+      <allow pkg="dev.cellguard.internal.stock"/>
+      <allow regex="true"
+          pkg="dev\.cellguard\.internal\.(table|retry|backend|support)"/>
     </subpackage>
     <subpackage name="table">
       <allow pkg="dev.cellguard.internal.table"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(write|read|reclaim|retry|external|filter|backend|codec|config|support|monitor)"/>
     </subpackage>
     <subpackage name="spool">
       <allow pkg="dev.cellguard.internal.spool"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(write|read|reclaim|outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(write|read|reclaim|retry|external|filter|backend|codec|config|support|monitor)"/>
     </subpackage>
     <subpackage name="write">
       <allow pkg="dev.cellguard.internal.write"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(retry|external|filter|backend|codec|config|support|monitor)"/>
     </subpackage>
     <subpackage name="read">
       <allow pkg="dev.cellguard.internal.read"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(retry|external|filter|backend|codec|config|support|monitor)"/>
     </subpackage>
     <subpackage name="reclaim">
       <allow pkg="dev.cellguard.internal.reclaim"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(outage|external|filter|backend|codec|config|support|monitor)"/>
+          pkg="dev\.cellguard\.internal\.(retry|external|filter|backend|codec|config|support|monitor)"/>
     </subpackage>
-    <subpackage name="outage">
-      <allow pkg="dev.cellguard.internal.outage"/>
+    <subpackage name="retry">
+      <allow pkg="dev.cellguard.internal.retry"/>
       <allow regex="true"
           pkg="dev\.cellguard\.internal\.(filter|backend|codec|config|support|monitor)"/>
     </subpackage>

@@ -1,23 +1,45 @@
-//! Peer of `RetryPolicy`. Java keeps the state of each call and gate, and passes it in and out.
+//! Peer of `RetryPolicy`. Java keeps the state of each call and gate in objects whose fields have
+//! the names used here, and constants cross by name. A mismatch throws; it cannot be misread.
 
-use cellguard_core::retry::{Attempt, Budget, Effect, Fault, Gate, History, Step, Verdict};
-use jni::objects::{JClass, JLongArray, JString};
-use jni::{Env, EnvUnowned};
+use cellguard_core::retry::{Attempt, Budget, Fault, Gate, History, Origin, Step, Verdict};
+use jni::objects::{JClass, JObject, JString, JValue};
+use jni::strings::JNIStr;
+use jni::{Env, EnvUnowned, jni_sig, jni_str};
 
-use crate::arrays::new_longs;
-use crate::error::{Outcome, export};
+use crate::error::{Failure, Outcome, export};
 
-fn read<const N: usize>(env: &Env, array: &JLongArray) -> Outcome<[u64; N]> {
-    let mut values = [0; N];
-    array.get_region(env, 0, &mut values)?;
-    Ok(values.map(|value| value.try_into().unwrap_or(0)))
+const FAULTS: [(&str, Fault); 5] = [
+    ("ABSENT", Fault::Absent),
+    ("OVERLOADED", Fault::Overloaded),
+    ("DEFERRED", Fault::Deferred),
+    ("LOST", Fault::Lost),
+    ("REJECTED", Fault::Rejected),
+];
+
+const ORIGINS: [(&str, Origin); 3] = [
+    ("CLIENT", Origin::Client),
+    ("SERVER", Origin::Server),
+    ("AFTER_APPLYING", Origin::AfterApplying),
+];
+
+fn constant<T: Copy>(env: &Env, all: &[(&str, T)], name: &JString) -> Outcome<T> {
+    let name = name.try_to_string(env)?;
+    all.iter()
+        .find_map(|&(known, value)| (known == name).then_some(value))
+        .ok_or_else(|| Failure::Internal(format!("no constant {name}")))
 }
 
-fn write<'local, const N: usize>(
-    env: &mut Env<'local>,
-    values: [u64; N],
-) -> Outcome<JLongArray<'local>> {
-    new_longs(env, &values.map(saturate))
+fn number<T: TryFrom<i64>>(env: &mut Env, object: &JObject, field: &JNIStr) -> Outcome<T> {
+    let value = env.get_field(object, field, jni_sig!("J"))?.j()?;
+    T::try_from(value).map_err(|_| Failure::Internal(format!("{field} is {value}")))
+}
+
+fn flag(env: &mut Env, object: &JObject, field: &JNIStr) -> Outcome<bool> {
+    Ok(env.get_field(object, field, jni_sig!("Z"))?.z()?)
+}
+
+fn set(env: &mut Env, object: &JObject, field: &JNIStr, value: u64) -> Outcome<()> {
+    Ok(env.set_field(object, field, jni_sig!("J"), JValue::Long(saturate(value)))?)
 }
 
 fn saturate(value: u64) -> i64 {
@@ -25,18 +47,22 @@ fn saturate(value: u64) -> i64 {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_outage_RetryPolicy_faultCode<'local>(
+extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_classifyFault<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     lineage: JString<'local>,
-) -> i32 {
+    origin: JString<'local>,
+) -> JString<'local> {
     export(env, |env| {
-        Ok(Fault::of(lineage.try_to_string(env)?.split(' ')) as i32)
+        let origin = constant(env, &ORIGINS, &origin)?;
+        let fault = Fault::of(lineage.try_to_string(env)?.split(' '), origin);
+        let name = FAULTS.iter().find(|&&(_, known)| known == fault);
+        Ok(env.new_string(name.map_or("", |&(name, _)| name))?)
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_outage_RetryPolicy_stockWaitMs<'local>(
+extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_stockWaitMs<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     retries: i32,
@@ -49,7 +75,7 @@ extern "system" fn Java_dev_cellguard_internal_outage_RetryPolicy_stockWaitMs<'l
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_outage_RetryPolicy_stockRetries<'local>(
+extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_stockRetries<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     wait_ms: i64,
@@ -60,96 +86,83 @@ extern "system" fn Java_dev_cellguard_internal_outage_RetryPolicy_stockRetries<'
     })
 }
 
-/// Returns the new history, then the step's code, pause and limit.
+/// Brings `history` up to date, with the pause and limit of the step, and returns the step's name.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_outage_RetryPolicy_handleFailure<'local>(
+extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_afterFailure<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
-    budget: JLongArray<'local>,
-    history: JLongArray<'local>,
-    attempt: JLongArray<'local>,
+    budget: JObject<'local>,
+    history: JObject<'local>,
+    attempt: JObject<'local>,
+    fault: JString<'local>,
     seed: i64,
-) -> JLongArray<'local> {
+) -> JString<'local> {
     export(env, |env| {
-        let [retries, pause_ms, overload_pause_ms, wait_ms, timeout_ms] = read(env, &budget)?;
         let budget = Budget {
-            retries: retries.try_into()?,
-            pause_ms,
-            overload_pause_ms,
-            wait_ms,
-            timeout_ms,
+            retries: number(env, &budget, jni_str!("retries"))?,
+            pause_ms: number(env, &budget, jni_str!("pauseMs"))?,
+            overload_pause_ms: number(env, &budget, jni_str!("overloadPauseMs"))?,
+            wait_ms: number(env, &budget, jni_str!("waitMs"))?,
+            timeout_ms: number(env, &budget, jni_str!("timeoutMs"))?,
+            outlasts_retries: flag(env, &budget, jni_str!("outlastsRetries"))?,
         };
-        let [attempts, strikes, waited_ms, in_doubt] = read(env, &history)?;
-        let mut history = History {
-            attempts: attempts.try_into()?,
-            strikes: strikes.try_into()?,
-            waited_ms,
-            in_doubt: in_doubt != 0,
-        };
-        let [fault, effect, asked_pause_ms, waited_ms, elapsed_ms] = read(env, &attempt)?;
         let attempt = Attempt {
-            fault: Fault::ALL[usize::try_from(fault)?],
-            effect: Effect::ALL[usize::try_from(effect)?],
-            asked_pause_ms,
-            waited_ms,
-            elapsed_ms,
+            fault: constant(env, &FAULTS, &fault)?,
+            repeatable: flag(env, &attempt, jni_str!("repeatable"))?,
+            asked_pause_ms: number(env, &attempt, jni_str!("askedPauseMs"))?,
+            waited_ms: number(env, &attempt, jni_str!("waitedMs"))?,
+            elapsed_ms: number(env, &attempt, jni_str!("elapsedMs"))?,
         };
-        let (code, after_ms, limit_ms) =
-            match budget.handle_failure(&mut history, attempt, seed.cast_unsigned()) {
-                Step::Resend { after_ms } => (0, after_ms, 0),
-                Step::AwaitRegion { after_ms, limit_ms } => (1, after_ms, limit_ms),
-                Step::Fail => (2, 0, 0),
-                Step::ReportUnknown => (3, 0, 0),
+        let mut used = History {
+            attempts: number(env, &history, jni_str!("attempts"))?,
+            strikes: number(env, &history, jni_str!("strikes"))?,
+            waited_ms: number(env, &history, jni_str!("waitedMs"))?,
+        };
+        let (step, pause_ms, limit_ms) =
+            match budget.handle_failure(&mut used, attempt, seed.cast_unsigned()) {
+                Step::Resend { after_ms } => ("RESEND", after_ms, 0),
+                Step::AwaitRegion { after_ms, limit_ms } => ("AWAIT_REGION", after_ms, limit_ms),
+                Step::GiveUp => ("GIVE_UP", 0, 0),
+                Step::TimeOut => ("TIME_OUT", 0, 0),
             };
-        let values = [
-            history.attempts.into(),
-            history.strikes.into(),
-            history.waited_ms,
-            history.in_doubt.into(),
-            code,
-            after_ms,
-            limit_ms,
-        ];
-        write(env, values)
+        set(env, &history, jni_str!("attempts"), used.attempts.into())?;
+        set(env, &history, jni_str!("strikes"), used.strikes.into())?;
+        set(env, &history, jni_str!("waitedMs"), used.waited_ms)?;
+        set(env, &history, jni_str!("pauseMs"), pause_ms)?;
+        set(env, &history, jni_str!("limitMs"), limit_ms)?;
+        Ok(env.new_string(step)?)
     })
 }
 
-/// Takes a negative `fault` for a probe that succeeded. Returns the new state of the gate, then the
-/// verdict's code, pause and whether to check the table.
+/// Brings `probes` up to date, with the pause before the next, and returns the verdict's name.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_outage_RetryPolicy_handleProbe<'local>(
+extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_afterFailedProbe<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
-    gate: JLongArray<'local>,
-    fault: i32,
+    probes: JObject<'local>,
+    fault: JString<'local>,
     age_ms: i64,
     idle_ms: i64,
     seed: i64,
-) -> JLongArray<'local> {
+) -> JString<'local> {
     export(env, |env| {
-        let [failed_probes, table_check_due_ms] = read(env, &gate)?;
+        let due = jni_str!("tableCheckDueMs");
         let mut gate = Gate {
-            failed_probes: failed_probes.try_into()?,
-            table_check_due_ms,
+            table_check_due_ms: number(env, &probes, due)?,
         };
-        let fault = usize::try_from(fault).ok().map(|code| Fault::ALL[code]);
+        let fault = Some(constant(env, &FAULTS, &fault)?);
         let (age_ms, idle_ms) = (age_ms.try_into()?, idle_ms.try_into()?);
-        let (code, after_ms, check_table) =
+        let (verdict, pause_ms) =
             match gate.handle_probe(fault, age_ms, idle_ms, seed.cast_unsigned()) {
-                Verdict::Open => (0, 0, false),
+                Verdict::Open => ("OPEN", 0),
                 Verdict::Probe {
                     after_ms,
                     check_table,
-                } => (1, after_ms, check_table),
-                Verdict::Abandon => (2, 0, false),
+                } => (if check_table { "CHECK_TABLE" } else { "PROBE" }, after_ms),
+                Verdict::Abandon => ("ABANDON", 0),
             };
-        let values = [
-            gate.failed_probes.into(),
-            gate.table_check_due_ms,
-            code,
-            after_ms,
-            check_table.into(),
-        ];
-        write(env, values)
+        set(env, &probes, due, gate.table_check_due_ms)?;
+        set(env, &probes, jni_str!("pauseMs"), pause_ms)?;
+        Ok(env.new_string(verdict)?)
     })
 }

@@ -18,22 +18,9 @@ pub struct Budget {
     pub wait_ms: u64,
     /// The operation timeout, which covers attempts, pauses and waits.
     pub timeout_ms: u64,
-}
-
-/// What a second application of a request would do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// Nothing: it is a read.
-    Read = 0,
-    /// What the first did.
-    Repeatable = 1,
-    /// Something else, or give another answer: a conditional write, a delete of the latest version.
-    Once = 2,
-}
-
-impl Effect {
-    /// Every effect, in the order of their codes.
-    pub const ALL: [Self; 3] = [Self::Read, Self::Repeatable, Self::Once];
+    /// Whether attempts go on past `retries` until as much time has passed as their pauses add up
+    /// to. The blocking client's batches do that, which carries them through a quota's short pauses.
+    pub outlasts_retries: bool,
 }
 
 /// An attempt that failed.
@@ -41,8 +28,8 @@ impl Effect {
 pub struct Attempt {
     /// How it failed.
     pub fault: Fault,
-    /// What the request does.
-    pub effect: Effect,
+    /// Whether a second application would do no more than the first.
+    pub repeatable: bool,
     /// The pause that a throttling server asked for, or zero.
     pub asked_pause_ms: u64,
     /// How long the call waited for its region just before this attempt.
@@ -60,8 +47,6 @@ pub struct History {
     pub strikes: u32,
     /// The total time spent waiting for regions.
     pub waited_ms: u64,
-    /// Whether some attempt may have been applied. Once set, it stays set.
-    pub in_doubt: bool,
 }
 
 /// What to do about a failed attempt.
@@ -79,10 +64,10 @@ pub enum Step {
         /// A probe that fails later than this into the wait ends the call.
         limit_ms: u64,
     },
-    /// Report the failure. No attempt was applied.
-    Fail,
-    /// Report that the request may or may not have been applied.
-    ReportUnknown,
+    /// Report the failure: it is final, or the retries or the wait are used up.
+    GiveUp,
+    /// Report that the operation timeout leaves no room for another attempt.
+    TimeOut,
 }
 
 impl Budget {
@@ -105,60 +90,75 @@ impl Budget {
     pub fn handle_failure(&self, history: &mut History, attempt: Attempt, seed: u64) -> Step {
         history.attempts = history.attempts.saturating_add(1);
         history.waited_ms = history.waited_ms.saturating_add(attempt.waited_ms);
-        history.in_doubt |= attempt.fault == Fault::Lost && attempt.effect != Effect::Read;
-        self.retry(history, attempt, seed)
-            .unwrap_or(if history.in_doubt {
-                Step::ReportUnknown
-            } else {
-                Step::Fail
-            })
+        let Some(after_ms) = self.pause(history, attempt, seed) else {
+            return Step::GiveUp;
+        };
+        let left_ms = self
+            .timeout_ms
+            .saturating_sub(attempt.elapsed_ms.saturating_add(after_ms));
+        let patience_ms = self.wait_ms.saturating_sub(history.waited_ms);
+        let absent = attempt.fault == Fault::Absent;
+        // With no time to wait, a retry still buys one probe, which cures a stale location.
+        if absent && patience_ms == 0 && history.attempts > self.retries {
+            Step::GiveUp
+        } else if left_ms == 0 {
+            Step::TimeOut
+        } else if absent {
+            Step::AwaitRegion {
+                after_ms,
+                limit_ms: patience_ms.min(left_ms),
+            }
+        } else {
+            Step::Resend { after_ms }
+        }
     }
 
-    fn retry(&self, history: &mut History, attempt: Attempt, seed: u64) -> Option<Step> {
-        let after_ms = match attempt.fault {
-            Fault::Rejected => return None,
-            Fault::Lost if attempt.effect == Effect::Once => return None,
-            Fault::Deferred => 0,
-            Fault::Lost => self.strike(history, self.pause_ms, seed)?,
+    /// Returns the pause before the next attempt, if there is to be one.
+    fn pause(&self, history: &mut History, attempt: Attempt, seed: u64) -> Option<u64> {
+        match attempt.fault {
+            Fault::Rejected => None,
+            Fault::Lost if !attempt.repeatable => None,
+            Fault::Deferred => Some(0),
+            Fault::Lost => self.strike(history, attempt, self.pause_ms, seed),
             Fault::Overloaded => {
-                let pause_ms = self.strike(history, self.overload_pause_ms, seed)?;
-                match attempt.asked_pause_ms {
+                let pause_ms = self.strike(history, attempt, self.overload_pause_ms, seed)?;
+                Some(match attempt.asked_pause_ms {
                     0 => pause_ms,
                     asked_ms => asked_ms,
-                }
+                })
             }
             // Probes keep finding the region and the request does not, so waiting is no brake.
             Fault::Absent
                 if history.attempts > 2 && attempt.waited_ms < *PROBE_INTERVAL_MS.start() =>
             {
-                self.strike(history, self.pause_ms, seed)?
+                self.strike(history, attempt, self.pause_ms, seed)
             }
-            Fault::Absent => 0,
-        };
-        let left_ms = self
-            .timeout_ms
-            .checked_sub(attempt.elapsed_ms.saturating_add(after_ms))
-            .filter(|&left_ms| left_ms > 0)?;
-        if attempt.fault != Fault::Absent {
-            return Some(Step::Resend { after_ms });
+            Fault::Absent => Some(0),
         }
-        let patience_ms = self.wait_ms.saturating_sub(history.waited_ms);
-        // With no time to wait, a retry still buys one probe, which cures a stale location.
-        (patience_ms > 0 || history.attempts <= self.retries).then_some(Step::AwaitRegion {
-            after_ms,
-            limit_ms: patience_ms.min(left_ms),
-        })
     }
 
     /// Uses up one retry, if any is left, and returns the pause before it.
-    fn strike(&self, history: &mut History, pause_ms: u64, seed: u64) -> Option<u64> {
-        if history.strikes >= self.retries {
+    fn strike(
+        &self,
+        history: &mut History,
+        attempt: Attempt,
+        pause_ms: u64,
+        seed: u64,
+    ) -> Option<u64> {
+        let tried_ms = attempt.elapsed_ms.saturating_sub(history.waited_ms);
+        let has_time = self.outlasts_retries
+            && self.retries > 0
+            && tried_ms < Self::stock_wait_ms(self.retries.saturating_add(1), self.pause_ms);
+        if history.strikes >= self.retries && !has_time {
             return None;
         }
-        let longest_ms = pause_ms.saturating_mul(growth(history.strikes));
-        history.strikes += 1;
-        // A quarter spreads callers out, and is little enough that each pause exceeds the last.
-        Some(jitter(longest_ms - longest_ms / 4..=longest_ms, seed))
+        let least_ms = pause_ms.saturating_mul(growth(history.strikes));
+        history.strikes = history.strikes.saturating_add(1);
+        // Never less than the stock pause, or a call would give up before a stock one.
+        Some(jitter(
+            least_ms..=least_ms.saturating_add(least_ms / 8),
+            seed,
+        ))
     }
 }
 
@@ -176,12 +176,13 @@ mod tests {
         overload_pause_ms: 100,
         wait_ms: 128_100,
         timeout_ms: 1_200_000,
+        outlasts_retries: false,
     };
 
-    fn attempt(fault: Fault, effect: Effect) -> Attempt {
+    fn attempt(fault: Fault, repeatable: bool) -> Attempt {
         Attempt {
             fault,
-            effect,
+            repeatable,
             asked_pause_ms: 0,
             waited_ms: 0,
             elapsed_ms: 0,
@@ -211,7 +212,7 @@ mod tests {
     #[test]
     fn an_absent_region_is_awaited_for_the_rest_of_the_budget() {
         let mut history = History::default();
-        let mut absent = attempt(Fault::Absent, Effect::Once);
+        let mut absent = attempt(Fault::Absent, false);
         let awaited = |limit_ms| Step::AwaitRegion {
             after_ms: 0,
             limit_ms,
@@ -242,31 +243,39 @@ mod tests {
             ..STOCK
         };
         for fault in [Fault::Absent, Fault::Overloaded, Fault::Lost] {
-            assert_eq!(first(budget, attempt(fault, Effect::Read)), Step::Fail);
+            assert_eq!(first(budget, attempt(fault, true)), Step::GiveUp);
         }
     }
 
     #[test]
     fn a_lost_reply_ends_a_request_that_must_not_run_twice() {
-        assert_eq!(
-            first(STOCK, attempt(Fault::Lost, Effect::Once)),
-            Step::ReportUnknown
-        );
+        assert_eq!(first(STOCK, attempt(Fault::Lost, false)), Step::GiveUp);
     }
 
     #[test]
-    fn doubt_outlives_a_later_clear_failure() {
+    fn a_throttled_batch_goes_on_for_as_long_as_a_stock_one() {
+        let batch = Budget {
+            outlasts_retries: true,
+            ..STOCK
+        };
+        let mut throttled = Attempt {
+            asked_pause_ms: 10,
+            ..attempt(Fault::Overloaded, true)
+        };
         let mut history = History::default();
-        let lost = STOCK.handle_failure(&mut history, attempt(Fault::Lost, Effect::Repeatable), 1);
-        assert!(matches!(lost, Step::Resend { .. }));
-        assert_eq!(
-            STOCK.handle_failure(
-                &mut history,
-                attempt(Fault::Rejected, Effect::Repeatable),
-                1
-            ),
-            Step::ReportUnknown
-        );
+        while let Step::Resend { after_ms } = batch.handle_failure(&mut history, throttled, 1) {
+            throttled.elapsed_ms += after_ms;
+        }
+        assert_eq!(throttled.elapsed_ms, Budget::stock_wait_ms(16, 100));
+    }
+
+    #[test]
+    fn a_pause_that_would_pass_the_timeout_is_not_begun() {
+        let late = Attempt {
+            elapsed_ms: STOCK.timeout_ms - 50,
+            ..attempt(Fault::Overloaded, true)
+        };
+        assert_eq!(first(STOCK, late), Step::TimeOut);
     }
 
     #[test]
@@ -274,7 +283,7 @@ mod tests {
         for seed in 0..200 {
             let mut history = History::default();
             let mut pauses = Vec::new();
-            let busy = attempt(Fault::Overloaded, Effect::Once);
+            let busy = attempt(Fault::Overloaded, false);
             while let Step::Resend { after_ms } =
                 STOCK.handle_failure(&mut history, busy, seed * 31 + pauses.len() as u64)
             {
@@ -282,8 +291,7 @@ mod tests {
             }
             assert_eq!(pauses.len(), 15);
             assert!(pauses[..8].is_sorted_by(|a, b| a < b), "{pauses:?}");
-            assert!(pauses.iter().sum::<u64>() <= STOCK.wait_ms);
-            assert!(!history.in_doubt);
+            assert!(pauses.iter().sum::<u64>() >= STOCK.wait_ms);
         }
     }
 
@@ -291,7 +299,7 @@ mod tests {
     fn a_throttling_server_sets_the_pause() {
         let throttled = Attempt {
             asked_pause_ms: 777,
-            ..attempt(Fault::Overloaded, Effect::Read)
+            ..attempt(Fault::Overloaded, true)
         };
         assert_eq!(first(STOCK, throttled), Step::Resend { after_ms: 777 });
     }
@@ -307,12 +315,13 @@ mod tests {
                 overload_pause_ms: random.u64(0..2_000),
                 wait_ms: random.u64(0..60_000),
                 timeout_ms: random.u64(1..200_000),
+                outlasts_retries: false,
             };
             let faults = [Fault::Absent, Fault::Absent, Fault::Overloaded, Fault::Lost];
-            let mut next = attempt(Fault::Absent, Effect::ALL[random.usize(..3)]);
+            let mut next = attempt(Fault::Absent, random.bool());
             let mut history = History::default();
             let mut lost = 0;
-            let end = loop {
+            loop {
                 next.fault = faults[random.usize(..faults.len())];
                 lost += u32::from(next.fault == Fault::Lost);
                 let (after_ms, waited_ms) =
@@ -321,17 +330,15 @@ mod tests {
                         Step::AwaitRegion { after_ms, limit_ms } => {
                             (after_ms, random.u64(0..=limit_ms))
                         }
-                        end => break end,
+                        Step::GiveUp | Step::TimeOut => break,
                     };
                 next.waited_ms = waited_ms;
                 next.elapsed_ms += after_ms + waited_ms;
                 assert!(next.elapsed_ms <= budget.timeout_ms, "seed {seed}");
-                assert!(next.effect != Effect::Once || lost == 0, "seed {seed}");
+                assert!(next.repeatable || lost == 0, "seed {seed}");
                 assert!(history.attempts < 700, "seed {seed}");
-            };
+            }
             assert!(history.waited_ms <= budget.wait_ms, "seed {seed}");
-            let doubtful = lost > 0 && next.effect != Effect::Read;
-            assert_eq!(end == Step::ReportUnknown, doubtful, "seed {seed}");
         }
     }
 }

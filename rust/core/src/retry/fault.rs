@@ -4,39 +4,46 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// The region or its server was not there. The request was not applied.
-    Absent = 0,
+    Absent,
     /// The server turned the request away for load. It was not applied.
-    Overloaded = 1,
+    Overloaded,
     /// The server's reply was full, and it left this part of a batch for the next request.
-    Deferred = 2,
+    Deferred,
     /// No verdict came back. The request may have been applied.
-    Lost = 3,
+    Lost,
     /// Another attempt would fail the same way, or nobody wants one.
-    Rejected = 4,
+    Rejected,
+}
+
+/// Where an exception was thrown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// In this process.
+    Client,
+    /// On a server.
+    Server,
+    /// On a server, by an observer's hook that runs once the request has been applied.
+    AfterApplying,
 }
 
 impl Fault {
-    /// Every fault, in the order of their codes.
-    pub const ALL: [Self; 5] = [
-        Self::Absent,
-        Self::Overloaded,
-        Self::Deferred,
-        Self::Lost,
-        Self::Rejected,
-    ];
-
     /// Classifies an exception by the simple names of its class and superclasses, nearest first.
     ///
     /// Simple names serve the plain and the shaded client alike, and classes that only some
     /// versions have.
-    pub fn of<'a>(lineage: impl IntoIterator<Item = &'a str>) -> Self {
-        lineage
+    pub fn of<'a>(lineage: impl IntoIterator<Item = &'a str>, origin: Origin) -> Self {
+        match lineage
             .into_iter()
-            .find_map(Self::named)
-            .unwrap_or(Self::Rejected)
+            .find_map(|class| Self::named(class, origin))
+        {
+            None | Some(Self::Rejected) => Self::Rejected,
+            // Whatever the observer met was not about this request.
+            Some(_) if origin == Origin::AfterApplying => Self::Lost,
+            Some(fault) => fault,
+        }
     }
 
-    fn named(class: &str) -> Option<Self> {
+    fn named(class: &str, origin: Origin) -> Option<Self> {
         Some(match class {
             "NotServingRegionException"
             | "RegionOfflineException"
@@ -45,15 +52,24 @@ impl Fault {
             | "NoServerForRegionException"
             // A server throws these two before it looks at a request.
             | "RegionServerStoppedException"
-            | "ServerNotRunningYetException"
-            | "FailedServerException"
+            | "ServerNotRunningYetException" => Self::Absent,
+            // From a server, these are about its own connections, such as that to its log.
+            "FailedServerException"
             | "ConnectException"
             | "ConnectTimeoutException"
-            | "UnknownHostException" => Self::Absent,
+            | "NoRouteToHostException"
+            // Netty's name for any other failure to connect, such as an unreachable network.
+            | "AnnotatedSocketException"
+            | "UnknownHostException"
+                if origin == Origin::Client =>
+            {
+                Self::Absent
+            }
             "RegionTooBusyException"
             | "CallQueueTooBigException"
             | "CallDroppedException"
-            | "RpcThrottlingException" => Self::Overloaded,
+            | "RpcThrottlingException"
+            | "RejectedExecutionException" => Self::Overloaded,
             "RetryImmediatelyException" => Self::Deferred,
             "DoNotRetryIOException" | "InterruptedIOException" | "PreemptiveFastFailException" => {
                 Self::Rejected
@@ -69,7 +85,7 @@ mod tests {
     use super::*;
 
     fn fault(lineage: &str) -> Fault {
-        Fault::of(lineage.split(' '))
+        Fault::of(lineage.split(' '), Origin::Client)
     }
 
     #[test]
@@ -103,9 +119,16 @@ mod tests {
     }
 
     #[test]
-    fn codes_index_the_list() {
-        for (code, fault) in Fault::ALL.into_iter().enumerate() {
-            assert_eq!(fault as usize, code);
+    fn only_the_clients_own_failure_to_connect_means_that_nothing_was_sent() {
+        let lineage = ["NoRouteToHostException", "SocketException", "IOException"];
+        assert_eq!(Fault::of(lineage, Origin::Client), Fault::Absent);
+        assert_eq!(Fault::of(lineage, Origin::Server), Fault::Lost);
+    }
+
+    #[test]
+    fn an_observer_that_fails_after_the_write_leaves_it_in_doubt() {
+        for class in ["NotServingRegionException", "RegionTooBusyException"] {
+            assert_eq!(Fault::of([class], Origin::AfterApplying), Fault::Lost);
         }
     }
 }

@@ -16,8 +16,6 @@ const LINGER_MS: u64 = 10_000;
 /// The state of one gate. The default is that of a gate that has just closed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Gate {
-    /// Probes that have failed. While there is none, the cause may be a stale cached location.
-    pub failed_probes: u32,
     /// The age of the gate from which the table's state is due to be checked.
     pub table_check_due_ms: u64,
 }
@@ -49,10 +47,10 @@ impl Gate {
         seed: u64,
     ) -> Verdict {
         // Any other answer, even "access denied", is one that the callers must hear for themselves.
-        if !matches!(fault, Some(Fault::Absent | Fault::Lost)) {
+        // Silence proves nothing either: a probe can be stuck behind slow reads that writes pass.
+        if fault != Some(Fault::Absent) {
             return Verdict::Open;
         }
-        self.failed_probes = self.failed_probes.saturating_add(1);
         if idle_ms >= LINGER_MS {
             return Verdict::Abandon;
         }
@@ -77,7 +75,7 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let back_at_ms = random.u64(1..30_000);
             let mut gate = Gate::default();
-            let (mut now_ms, mut table_checks) = (0, 0);
+            let (mut now_ms, mut probes, mut table_checks) = (0, 0, 0);
             while let Verdict::Probe {
                 after_ms,
                 check_table,
@@ -92,17 +90,23 @@ mod tests {
                     "the first failure checks the table"
                 );
                 table_checks += u64::from(check_table);
+                probes += 1;
                 now_ms += after_ms;
             }
             assert!((back_at_ms..back_at_ms + 200).contains(&now_ms));
-            assert!(u64::from(gate.failed_probes) <= back_at_ms / 100 + 1);
+            assert!(probes <= back_at_ms / 100 + 1);
             assert!(table_checks <= back_at_ms / 1_000 + 1);
         }
     }
 
     #[test]
-    fn a_server_that_answers_opens_the_gate() {
-        for fault in [None, Some(Fault::Overloaded), Some(Fault::Rejected)] {
+    fn only_an_absent_region_keeps_the_gate_closed() {
+        for fault in [
+            None,
+            Some(Fault::Overloaded),
+            Some(Fault::Lost),
+            Some(Fault::Rejected),
+        ] {
             assert_eq!(Gate::default().handle_probe(fault, 0, 0, 1), Verdict::Open);
         }
     }

@@ -7,8 +7,8 @@ mod call;
 mod fault;
 mod gate;
 
-pub use call::{Attempt, Budget, Effect, History, Step};
-pub use fault::Fault;
+pub use call::{Attempt, Budget, History, Step};
+pub use fault::{Fault, Origin};
 pub use gate::{Gate, PROBE_INTERVAL_MS, Verdict};
 
 use std::ops::RangeInclusive;

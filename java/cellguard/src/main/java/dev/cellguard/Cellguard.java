@@ -1,12 +1,11 @@
 package dev.cellguard;
 
-import dev.cellguard.internal.client.AsyncGuardedConnection;
-import dev.cellguard.internal.client.GuardedTable;
 import dev.cellguard.internal.client.Guards;
-import dev.cellguard.internal.client.SyncConnection;
+import dev.cellguard.internal.client.NonBlockingConnection;
 import dev.cellguard.internal.client.WrappedMutator;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.NativeLibrary;
+import dev.cellguard.internal.hbase2.BlockingConnection;
 import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.support.Users;
@@ -51,7 +50,7 @@ public final class Cellguard {
     Configuration conf = connection.getConfiguration();
     return connection instanceof Guarded
         ? connection
-        : new SyncConnection(connection, conf, Users.of(connection, conf));
+        : new BlockingConnection(connection, conf, Users.of(connection, conf));
   }
 
   /** Guards an existing asynchronous connection. */
@@ -59,17 +58,15 @@ public final class Cellguard {
     Configuration conf = connection.getConfiguration();
     return connection instanceof Guarded
         ? connection
-        : new AsyncGuardedConnection(connection, conf, Users.of(connection, conf));
+        : new NonBlockingConnection(connection, conf, Users.of(connection, conf));
   }
 
   /**
    * Guards an existing table. Prefer wrapping the connection: a table on its own shares nothing
-   * that it learns, and opens a connection of its own when it has chunks to clean up.
+   * that it learns.
    */
   public static Table wrap(Table table) throws IOException {
-    return table instanceof Guarded
-        ? table
-        : GuardedTable.owning(standalone(table, table.getConfiguration()), table);
+    return table instanceof Guarded ? table : BlockingConnection.wrap(table);
   }
 
   /**
@@ -79,7 +76,7 @@ public final class Cellguard {
   public static BufferedMutator wrap(BufferedMutator mutator) throws IOException {
     return mutator instanceof Guarded
         ? mutator
-        : WrappedMutator.of(standalone(mutator, mutator.getConfiguration()), mutator, true);
+        : WrappedMutator.of(Guard.standalone(mutator, mutator.getConfiguration()), mutator, true);
   }
 
   /**
@@ -116,9 +113,5 @@ public final class Cellguard {
   /** Stops passing measurements to a listener. */
   public static void removeListener(MetricsListener listener) {
     Monitor.remove(listener);
-  }
-
-  private static Guard standalone(Object client, Configuration conf) throws IOException {
-    return new Guard(conf, Users.of(client, conf), null);
   }
 }

@@ -1,6 +1,6 @@
 package dev.cellguard;
 
-import dev.cellguard.internal.client.AsyncGuardedConnection;
+import dev.cellguard.internal.client.NonBlockingConnection;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * The class to name in {@code hbase.client.async.connection.impl}. {@code ConnectionFactory} then
  * returns guarded asynchronous connections, with no change to the program.
  */
-public final class GuardedAsyncConnection extends AsyncGuardedConnection {
+public final class GuardedAsyncConnection extends NonBlockingConnection {
   /** The constructor that HBase 2.4 and 2.5 look for. The registry's type is not public there. */
   GuardedAsyncConnection(Configuration conf, Object registry, String clusterId, User user)
       throws IOException {
-    super(open(conf, registry, clusterId, user), conf, user, () -> clusterId);
+    super(open(conf, registry, clusterId, user), conf, user);
   }
 
   /** The constructor that HBase 2.6 looks for. */
@@ -26,6 +26,6 @@ public final class GuardedAsyncConnection extends AsyncGuardedConnection {
       User user,
       @Nullable Map<String, byte[]> attributes)
       throws IOException {
-    super(open(conf, registry, clusterId, user, attributes), conf, user, () -> clusterId);
+    super(open(conf, registry, clusterId, user, attributes), conf, user);
   }
 }

@@ -1,6 +1,6 @@
 package dev.cellguard;
 
-import dev.cellguard.internal.client.SyncConnection;
+import dev.cellguard.internal.hbase2.BlockingConnection;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The class to name in {@code hbase.client.connection.impl}. {@code ConnectionFactory} then returns
  * guarded connections, with no change to the program.
  */
-public final class GuardedConnection extends SyncConnection {
+public final class GuardedConnection extends BlockingConnection {
   /** The constructor that HBase 2.4 and 2.5 look for. */
   GuardedConnection(Configuration conf, @Nullable ExecutorService pool, User user)
       throws IOException {
@@ -26,6 +26,6 @@ public final class GuardedConnection extends SyncConnection {
       User user,
       @Nullable Map<String, byte[]> attributes)
       throws IOException {
-    super(conf, pool, user, attributes);
+    super(open(conf, pool, user, attributes), conf, user);
   }
 }

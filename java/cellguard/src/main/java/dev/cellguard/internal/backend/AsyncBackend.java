@@ -1,10 +1,14 @@
 package dev.cellguard.internal.backend;
 
+import static java.util.Collections.singletonList;
+import static java.util.Objects.requireNonNull;
+
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.AsyncTable;
@@ -16,6 +20,7 @@ import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.RetriesExhaustedException;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
@@ -44,7 +49,10 @@ public final class AsyncBackend implements Backend {
 
   @Override
   public CompletableFuture<Object> send(Request request) {
-    return neverNull(call(request.row()));
+    List<Request> alone = singletonList(request);
+    return request.needsCellBlock()
+        ? asSingleCall(sendAll(alone).get(0))
+        : neverNull(Nonces.sending(alone, () -> call(request.row())));
   }
 
   @Override
@@ -52,7 +60,8 @@ public final class AsyncBackend implements Backend {
     List<Row> rows = new ArrayList<>(requests.size());
     requests.forEach(request -> rows.add(request.row()));
     List<CompletableFuture<Object>> replies = new ArrayList<>(rows.size());
-    stock.batch(rows).forEach(reply -> replies.add(neverNull(reply)));
+    Nonces.sending(requests, () -> stock.batch(rows))
+        .forEach(reply -> replies.add(neverNull(reply)));
     return replies;
   }
 
@@ -91,6 +100,21 @@ public final class AsyncBackend implements Backend {
       return stock.mutateRow((RowMutations) row);
     }
     return stock.checkAndMutate((CheckAndMutate) row);
+  }
+
+  /** A batch wraps even a final refusal, which the call for one write throws as it is. */
+  private static CompletableFuture<Object> asSingleCall(CompletableFuture<Object> reply) {
+    CompletableFuture<Object> single = new CompletableFuture<>();
+    Futures.onDone(
+        reply,
+        (value, failure) -> {
+          Throwable error = failure == null ? null : Futures.unwrap(failure);
+          boolean wrapsRefusal =
+              error instanceof RetriesExhaustedException
+                  && error.getCause() instanceof DoNotRetryIOException;
+          Futures.complete(single, value, wrapsRefusal ? requireNonNull(error).getCause() : error);
+        });
+    return single;
   }
 
   private static CompletableFuture<Object> neverNull(CompletableFuture<?> reply) {

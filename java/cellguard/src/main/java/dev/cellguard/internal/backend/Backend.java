@@ -1,5 +1,7 @@
 package dev.cellguard.internal.backend;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.List;
@@ -37,6 +39,19 @@ public interface Backend {
 
   /** Whether stock retries can apply one request twice. */
   boolean mayReplay();
+
+  /**
+   * The same table for a step that holds a shared thread or budget. Its requests fail with a {@link
+   * RegionAwayException} where they would wait for a region.
+   */
+  default Backend impatient() {
+    return this;
+  }
+
+  /** Completes when a row's region is there, and fails if a call would have given up on it. */
+  default CompletableFuture<?> regionBack(byte[] row) {
+    return completedFuture(true);
+  }
 
   /** Reads a row, and waits for it. */
   default Result get(Get get) throws IOException {

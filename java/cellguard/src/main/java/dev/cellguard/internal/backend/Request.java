@@ -1,5 +1,9 @@
 package dev.cellguard.internal.backend;
 
+import java.util.concurrent.Future;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +12,12 @@ public final class Request {
   private final @Nullable Renewal renewal;
   private volatile Row row;
   private volatile String failedServer = "unknown";
+  private @Nullable Future<?> outcome;
+  private boolean begun;
+  private long begunMs;
+
+  /** Kept from one attempt to the next by {@link Nonces}. */
+  long nonce = HConstants.NO_NONCE;
 
   /** Builds an action under fresh write ids. */
   public interface Renewal {
@@ -40,6 +50,41 @@ public final class Request {
     if (renewal != null) {
       row = renewal.build(mayReplay);
     }
+  }
+
+  /**
+   * Notes when the request was first handed to the retry engine. Returns false if that was before.
+   */
+  public boolean begin(long nowMs) {
+    boolean first = !begun;
+    begunMs = first ? nowMs : begunMs;
+    begun = true;
+    return first;
+  }
+
+  /** When the operation timeout began to run. */
+  public long begunMs() {
+    return begunMs;
+  }
+
+  /** Names the outcome that the request is for. Once that is settled, it is not sent again. */
+  public void serve(Future<?> outcome) {
+    this.outcome = outcome;
+  }
+
+  /** Whether the caller has stopped waiting, say by cancelling a future. */
+  public boolean isWithdrawn() {
+    return outcome != null && outcome.isDone();
+  }
+
+  /**
+   * Whether a lone request must go as a batch of one. The call for a single write carries values in
+   * its message, which a server's status report prints as text, at four times their size. A batch
+   * carries them beside it.
+   */
+  boolean needsCellBlock() {
+    Row write = row instanceof CheckAndMutate ? ((CheckAndMutate) row).getAction() : row;
+    return renewal != null && write instanceof Put;
   }
 
   /** The server at which this request last failed in a batch. */

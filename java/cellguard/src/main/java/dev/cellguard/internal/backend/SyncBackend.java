@@ -1,5 +1,7 @@
 package dev.cellguard.internal.backend;
 
+import static java.util.Collections.singletonList;
+
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,6 +49,18 @@ public final class SyncBackend implements Backend {
 
   @Override
   public CompletableFuture<Object> send(Request request) {
+    List<Request> alone = singletonList(request);
+    return request.needsCellBlock()
+        ? sendAll(alone).get(0)
+        : Nonces.sending(alone, () -> sendOne(request));
+  }
+
+  @Override
+  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+    return Nonces.sending(requests, () -> sendBatch(requests));
+  }
+
+  private CompletableFuture<Object> sendOne(Request request) {
     try {
       Object reply = call(request.row());
       return CompletableFuture.completedFuture(reply == null ? Result.EMPTY_RESULT : reply);
@@ -55,8 +69,7 @@ public final class SyncBackend implements Backend {
     }
   }
 
-  @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  private List<CompletableFuture<Object>> sendBatch(List<Request> requests) {
     List<Row> rows = new ArrayList<>(requests.size());
     requests.forEach(request -> rows.add(request.row()));
     Object[] outcomes = new Object[rows.size()];

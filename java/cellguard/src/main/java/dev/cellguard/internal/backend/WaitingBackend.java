@@ -32,6 +32,16 @@ public final class WaitingBackend extends ForwardingBackend {
         .collect(Collectors.toList());
   }
 
+  @Override
+  public Backend impatient() {
+    return new WaitingBackend(backend.impatient());
+  }
+
+  @Override
+  public CompletableFuture<?> regionBack(byte[] row) {
+    return backend.regionBack(row);
+  }
+
   private static CompletableFuture<Object> awaited(CompletableFuture<Object> reply) {
     try {
       return CompletableFuture.completedFuture(Futures.await(reply));

@@ -1,8 +1,8 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.outage.AsyncOutages;
-import dev.cellguard.internal.outage.AsyncRoutes;
-import dev.cellguard.internal.outage.Budget;
+import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.stock.AsyncClient;
+import dev.cellguard.internal.stock.AsyncTransport;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 
@@ -42,10 +43,17 @@ final class AsyncOptions {
     return clientLimitBytes;
   }
 
-  /** Gives a fresh stock builder the options, and returns the handles made from it. */
-  AsyncRoutes routes(AsyncOutages outages, AsyncTableBuilder<AdvancedScanResultConsumer> builder) {
-    tableOptions.forEach(option -> option.accept(builder));
-    return outages.routes(builder, budget);
+  /** Returns the table with the options so far. */
+  AsyncTransport transport(AsyncClient client, TableName table) {
+    List<Consumer<AsyncTableBuilder<?>>> chosen = new ArrayList<>(tableOptions);
+    return client.transport(
+        () -> {
+          AsyncTableBuilder<AdvancedScanResultConsumer> builder =
+              client.connection().getTableBuilder(table);
+          chosen.forEach(option -> option.accept(builder));
+          return builder;
+        },
+        budget);
   }
 
   private void record(Method method, Object[] arguments) {

@@ -1,10 +1,11 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.outage.AsyncRoutes;
-import dev.cellguard.internal.outage.Outages;
 import dev.cellguard.internal.read.ScanRelay;
+import dev.cellguard.internal.retry.RetryEngine;
+import dev.cellguard.internal.stock.AsyncTransport;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.support.Snapshots;
 import dev.cellguard.internal.table.Call;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
@@ -38,18 +39,20 @@ import org.jspecify.annotations.Nullable;
 /** The asynchronous table, but for where its callbacks run. */
 abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends StockAsyncTable<C> {
   private final Guard guard;
-  private final AsyncRoutes routes;
+  private final AsyncTransport transport;
   private final TableOperations operations;
   private final long clientLimitBytes;
 
   /**
-   * All I/O goes through {@code routes}, so that it never waits for a thread of the caller's pool.
+   * All I/O goes through {@code transport}, so that it never waits for a thread of the caller's
+   * pool.
    */
-  GuardedAsyncTable(Guard guard, Outages outages, AsyncRoutes routes, AsyncTable<C> stock) {
+  GuardedAsyncTable(
+      Guard guard, RetryEngine engine, AsyncTransport transport, AsyncTable<C> stock) {
     super(stock);
     this.guard = guard;
-    this.routes = routes;
-    this.operations = guard.nonBlocking(outages.backend(routes));
+    this.transport = transport;
+    this.operations = guard.nonBlocking(engine.backend(transport));
     this.clientLimitBytes = guard.settings().clientCellLimitBytes;
   }
 
@@ -172,7 +175,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
   void relay(Scan scan, AdvancedScanResultConsumer consumer) {
     try {
       ScanRelay.start(
-          operations.resolver(scan), consumer, routes::scan, guard.workers().blocking());
+          operations.resolver(scan), consumer, transport::scan, guard.workers().blocking());
     } catch (IOException e) {
       consumer.onError(e);
     }
@@ -180,14 +183,16 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   private <T> CompletableFuture<T> submit(Row action, Function<Object, @Nullable T> convert) {
     checkLikeStock(action);
-    return toCaller(operations.submit(action, clientLimitBytes), convert);
+    return toCaller(operations.submit(Snapshots.of(action), clientLimitBytes), convert);
   }
 
   private <T> List<CompletableFuture<T>> submitAll(
       List<? extends Row> actions, Function<Object, @Nullable T> convert) {
     actions.forEach(this::checkLikeStock);
     List<CompletableFuture<T>> futures = new ArrayList<>(actions.size());
-    for (Call call : operations.submitAll(actions, clientLimitBytes)) {
+    List<Row> copies = new ArrayList<>(actions);
+    copies.replaceAll(Snapshots::of);
+    for (Call call : operations.submitAll(copies, clientLimitBytes)) {
       futures.add(toCaller(call, convert));
     }
     return futures;
@@ -217,6 +222,14 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
                     future.completeExceptionally(failure);
                   }
                 }));
+    // As on the stock client, a future that its holder has cancelled or timed out ends the retries.
+    Futures.onDone(
+        future,
+        (value, failure) -> {
+          if (!call.isDone()) {
+            call.cancel(false);
+          }
+        });
     return future;
   }
 }

@@ -6,6 +6,7 @@ import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.table.BatchFailures;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -64,27 +65,34 @@ public final class GuardedTable extends ConditionalTable {
   private final Table stock;
   private final TableOperations operations;
   private final long clientLimitBytes;
-  private final boolean ownsGuard;
 
-  private GuardedTable(Guard guard, Table stock, Backend backend, boolean ownsGuard) {
+  /** What is closed with the table. */
+  private final Closeable owned;
+
+  /** Serves only the calls that touch values. {@link #of} gives a whole table. */
+  public GuardedTable(Guard guard, Table stock, Backend backend, Closeable owned) {
     this.guard = guard;
     this.stock = stock;
     this.operations = guard.blocking(backend);
     this.clientLimitBytes = guard.settings().clientCellLimitBytes;
-    this.ownsGuard = ownsGuard;
+    this.owned = owned;
   }
 
-  /** Guards a stock table that the caller made. Closing it closes the guard. */
-  public static Table owning(Guard guard, Table stock) {
-    return of(guard, stock, new SyncBackend(stock), true);
+  /** Guards a stock table that the caller made. It keeps its stock retries. */
+  public static Table owning(Table stock) throws IOException {
+    if (stock.getName().isSystemTable()) {
+      return stock;
+    }
+    Guard guard = Guard.standalone(stock, stock.getConfiguration());
+    return of(guard, stock, new SyncBackend(stock), guard);
   }
 
   /** Guards a stock table, unless it is one of HBase's own. */
-  static Table of(Guard guard, Table stock, Backend backend, boolean ownsGuard) {
+  public static Table of(Guard guard, Table stock, Backend backend, Closeable owned) {
     return stock.getName().isSystemTable()
         ? stock
         : Proxies.splitting(
-            Table.class, new GuardedTable(guard, stock, backend, ownsGuard), stock, STOCK_METHODS);
+            Table.class, new GuardedTable(guard, stock, backend, owned), stock, STOCK_METHODS);
   }
 
   @Override
@@ -260,9 +268,7 @@ public final class GuardedTable extends ConditionalTable {
   @Override
   public void close() throws IOException {
     try (Table closing = stock) {
-      if (ownsGuard) {
-        guard.close();
-      }
+      owned.close();
     }
   }
 

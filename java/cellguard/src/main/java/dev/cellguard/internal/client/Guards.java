@@ -11,22 +11,19 @@ public final class Guards {
 
   /** The guard of a blocking or asynchronous connection. Throws if it has none. */
   public static Guard of(Object connection) {
-    if (connection instanceof SyncConnection) {
-      return ((SyncConnection) connection).guard();
-    }
-    if (connection instanceof AsyncGuardedConnection) {
-      return ((AsyncGuardedConnection) connection).guard();
-    }
-    throw new IllegalArgumentException(
-        "The connection is not guarded; get one from Cellguard.connect or Cellguard.wrap");
+    return coreOf(connection).guard();
   }
 
   /** Blocking operations on one table, which last as long as the connection. */
   public static TableOperations operations(Object connection, TableName table) throws IOException {
-    if (connection instanceof SyncConnection) {
-      return ((SyncConnection) connection).operations(table);
+    return coreOf(connection).operations(table);
+  }
+
+  private static ConnectionCore coreOf(Object connection) {
+    if (connection instanceof HasGuard) {
+      return ((HasGuard) connection).core();
     }
-    Guard guard = of(connection);
-    return guard.blocking(guard.cluster().backend(table));
+    throw new IllegalArgumentException(
+        "The connection is not guarded; get one from Cellguard.connect or Cellguard.wrap");
   }
 }

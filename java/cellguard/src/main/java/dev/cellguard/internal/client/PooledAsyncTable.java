@@ -1,7 +1,7 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.outage.AsyncRoutes;
-import dev.cellguard.internal.outage.Outages;
+import dev.cellguard.internal.retry.RetryEngine;
+import dev.cellguard.internal.stock.AsyncTransport;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
@@ -18,11 +18,11 @@ final class PooledAsyncTable extends GuardedAsyncTable<ScanResultConsumer> {
 
   PooledAsyncTable(
       Guard guard,
-      Outages outages,
-      AsyncRoutes routes,
+      RetryEngine engine,
+      AsyncTransport transport,
       AsyncTable<ScanResultConsumer> stock,
       Executor pool) {
-    super(guard, outages, routes, stock);
+    super(guard, engine, transport, stock);
     this.pool = pool;
   }
 

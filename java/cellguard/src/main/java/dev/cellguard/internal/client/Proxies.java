@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.support.Guarded;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Set;
-import org.apache.hadoop.hbase.TableNotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +16,12 @@ import org.jspecify.annotations.Nullable;
  * client versions, and their signatures between the plain and the shaded client, so no one compiled
  * class could forward them all.
  */
-final class Proxies {
+public final class Proxies {
   private Proxies() {}
 
   /** Builds the guarded product, once a stock builder has been given every option. */
-  interface Product {
+  public interface Product {
+    /** Builds it. */
     Object build() throws IOException;
   }
 
@@ -41,27 +40,18 @@ final class Proxies {
                         arguments)));
   }
 
-  /** Sends each call to {@code first}, and to {@code second} if that throws an IOException. */
-  static <T> T fallingBack(Class<T> type, T first, T second) {
+  /** Sends every method to {@code stock} but the named getter, which gives {@code answer}. */
+  public static <T> T answering(Class<T> type, T stock, String getter, Object answer) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),
             new Class<?>[] {type},
-            (proxy, method, arguments) -> {
-              try {
-                return method.getName().equals("equals")
-                    ? proxy == arguments[0]
-                    : invoke(first, method, arguments);
-              } catch (InterruptedIOException | TableNotFoundException e) {
-                throw e;
-              } catch (IOException e) {
-                return invoke(second, method, arguments);
-              }
-            }));
+            (proxy, method, arguments) ->
+                method.getName().equals(getter) ? answer : invoke(stock, method, arguments)));
   }
 
   /** A builder that passes each option to all the stock builders. */
-  static <T> T builder(Class<T> type, List<? extends T> stock, Product product) {
+  public static <T> T builder(Class<T> type, List<? extends T> stock, Product product) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),

@@ -1,15 +1,15 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.outage.AsyncRoutes;
-import dev.cellguard.internal.outage.Outages;
+import dev.cellguard.internal.retry.RetryEngine;
+import dev.cellguard.internal.stock.AsyncTransport;
 import dev.cellguard.internal.table.Guard;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.Scan;
 
 /** An asynchronous table whose callbacks run on the thread that has the answer. */
 final class RawAsyncTable extends GuardedAsyncTable<AdvancedScanResultConsumer> {
-  RawAsyncTable(Guard guard, Outages outages, AsyncRoutes routes) {
-    super(guard, outages, routes, routes.stock());
+  RawAsyncTable(Guard guard, RetryEngine engine, AsyncTransport transport) {
+    super(guard, engine, transport, transport.stock());
   }
 
   @Override

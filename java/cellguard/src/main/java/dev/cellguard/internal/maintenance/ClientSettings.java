@@ -4,7 +4,7 @@ import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.codec.SizeRules;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.config.SettingsReader;
-import dev.cellguard.internal.outage.Budget;
+import dev.cellguard.internal.retry.Budget;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;

@@ -1,8 +1,12 @@
 package dev.cellguard.internal.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts samples in buckets that are at most 1/32 of their value wide. Recording reads no clock:
@@ -12,10 +16,14 @@ final class Distribution {
   static final long WINDOW_NANOS = TimeUnit.MINUTES.toNanos(5);
 
   private static final int STEP_BITS = 5;
+  private static final int PAGE = 1 << STEP_BITS;
   private static final long LARGEST = (1L << 44) - 1;
   private static final int BUCKETS = bucketOf(LARGEST) + 1;
 
-  private final AtomicLongArray counts = new AtomicLongArray(BUCKETS);
+  /** One page for each power of two, made on first use. Most tables need only a few. */
+  private final AtomicReferenceArray<@Nullable AtomicLongArray> pages =
+      new AtomicReferenceArray<>(BUCKETS / PAGE);
+
   private long[] older = {};
   private long[] newer = {};
   private long newerNanos;
@@ -25,7 +33,11 @@ final class Distribution {
   }
 
   void record(long value) {
-    counts.incrementAndGet(bucketOf(Math.max(0, Math.min(value, LARGEST))));
+    int bucket = bucketOf(Math.max(0, Math.min(value, LARGEST)));
+    if (pages.get(bucket / PAGE) == null) {
+      pages.compareAndSet(bucket / PAGE, null, new AtomicLongArray(PAGE));
+    }
+    requireNonNull(pages.get(bucket / PAGE)).incrementAndGet(bucket % PAGE);
   }
 
   /** The number of samples ever recorded. */
@@ -56,7 +68,10 @@ final class Distribution {
 
   private long[] snapshot() {
     long[] copy = new long[BUCKETS];
-    Arrays.setAll(copy, counts::get);
+    for (int bucket = 0; bucket < BUCKETS; bucket++) {
+      AtomicLongArray page = pages.get(bucket / PAGE);
+      copy[bucket] = page == null ? 0 : page.get(bucket % PAGE);
+    }
     return copy;
   }
 

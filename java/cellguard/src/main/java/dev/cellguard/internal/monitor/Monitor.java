@@ -3,13 +3,9 @@ package dev.cellguard.internal.monitor;
 import dev.cellguard.metrics.Metric;
 import dev.cellguard.metrics.MetricsListener;
 import java.lang.management.ManagementFactory;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.management.InstanceAlreadyExistsException;
@@ -25,39 +21,37 @@ import org.slf4j.LoggerFactory;
  */
 public final class Monitor {
   private static final Logger LOG = LoggerFactory.getLogger("dev.cellguard");
-  private static final Map<TableName, TableMetrics> TABLES = new ConcurrentHashMap<>();
+  private static final RecentTables<TableFigures> TABLES =
+      new RecentTables<>(Monitor::create, Monitor::drop);
   private static final CopyOnWriteArrayList<MetricsListener> LISTENERS =
       new CopyOnWriteArrayList<>();
   private static final AtomicBoolean LISTENER_FAILED = new AtomicBoolean();
   private static final Set<Object> OWNERS = Collections.newSetFromMap(new WeakHashMap<>());
-  private static final List<ObjectName> BEANS = new ArrayList<>();
+  private static volatile boolean open;
 
   private Monitor() {}
 
   /** Keeps the metrics until {@link #release} is called with the same object. */
   public static synchronized void retain(Object owner) {
+    if (!open) {
+      // A measurement that raced with the last release has left figures without a bean.
+      TABLES.clear();
+    }
     OWNERS.add(owner);
+    open = true;
   }
 
   /** Drops the metrics and their beans once the last owner has gone. */
   public static synchronized void release(Object owner) {
     if (OWNERS.remove(owner) && OWNERS.isEmpty()) {
-      for (ObjectName name : BEANS) {
-        try {
-          ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
-        } catch (JMException e) {
-          LOG.debug("{} has gone already", name, e);
-        }
-      }
-      BEANS.clear();
-      TABLES.clear();
+      open = false;
+      TABLES.clear().forEach(Monitor::unregister);
     }
   }
 
   /** The metrics of a table. */
   public static TableMetrics of(TableName table) {
-    TableMetrics metrics = TABLES.get(table);
-    return metrics != null ? metrics : create(table);
+    return new TableMetrics(table);
   }
 
   /** Adds a listener, unless it is there already. */
@@ -70,7 +64,10 @@ public final class Monitor {
     LISTENERS.remove(listener);
   }
 
-  static void tellListeners(TableName table, Metric metric, long value) {
+  static void record(TableName table, Metric metric, long value) {
+    if (open) {
+      TABLES.get(table).record(metric, value);
+    }
     if (LISTENERS.isEmpty()) {
       return;
     }
@@ -85,19 +82,33 @@ public final class Monitor {
     }
   }
 
-  private static synchronized TableMetrics create(TableName table) {
-    TableMetrics metrics = TABLES.get(table);
-    if (metrics == null) {
-      metrics = new TableMetrics(table);
-      if (!OWNERS.isEmpty()) {
-        TABLES.put(table, metrics);
-        register(table, metrics);
-      }
+  private static TableFigures create(TableName table) {
+    TableFigures figures = new TableFigures();
+    if (open) {
+      register(table, figures);
     }
-    return metrics;
+    return figures;
   }
 
-  private static void register(TableName table, TableMetrics metrics) {
+  private static boolean drop(TableFigures figures) {
+    if (figures.holdsALevel()) {
+      return false;
+    }
+    unregister(figures);
+    return true;
+  }
+
+  private static void unregister(TableFigures figures) {
+    try {
+      if (figures.bean != null) {
+        ManagementFactory.getPlatformMBeanServer().unregisterMBean(figures.bean);
+      }
+    } catch (JMException e) {
+      LOG.debug("{} has gone already", figures.bean, e);
+    }
+  }
+
+  private static void register(TableName table, TableFigures metrics) {
     // HBase allows no character in these names that JMX would need quoted.
     String name =
         "dev.cellguard:type=Table,namespace="
@@ -115,11 +126,12 @@ public final class Monitor {
   }
 
   /** Returns false if a copy of the library in another class loader has the name. */
-  private static boolean registerAs(ObjectName name, TableMetrics metrics) throws JMException {
+  private static boolean registerAs(ObjectName name, TableFigures metrics) throws JMException {
     try {
       ManagementFactory.getPlatformMBeanServer()
           .registerMBean(new ReadingsBean(metrics.readings()), name);
-      return BEANS.add(name);
+      metrics.bean = name;
+      return true;
     } catch (InstanceAlreadyExistsException e) {
       return false;
     }

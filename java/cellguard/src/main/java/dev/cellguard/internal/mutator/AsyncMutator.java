@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.cellguard.internal.support.EventLoops;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,23 +83,15 @@ final class AsyncMutator implements AsyncBufferedMutator {
   }
 
   private void complete(CompletableFuture<@Nullable Void> future, @Nullable Throwable failure) {
-    Futures.completeOn(
-        callbacks,
-        () -> {
-          if (failure == null) {
-            future.complete(null);
-          } else {
-            future.completeExceptionally(failure);
-          }
-        });
+    Futures.completeOn(callbacks, () -> Futures.<@Nullable Void>complete(future, null, failure));
   }
 
   private void scheduleFlush(long delayMs) {
     if (delayMs > 0 && !flushScheduled.get() && flushScheduled.compareAndSet(false, true)) {
       backlog
           .destination()
-          .background
-          .runAfter(
+          .scheduler
+          .after(
               delayMs,
               () -> {
                 flushScheduled.set(false);
@@ -117,17 +108,7 @@ final class AsyncMutator implements AsyncBufferedMutator {
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
-      backlog.release();
-      backlog.destination().background.run(this::drain);
-    }
-  }
-
-  private void drain() {
-    try {
-      backlog.close(System.nanoTime());
-    } catch (InterruptedIOException e) {
-      // The backlog has failed the futures that were left, and the thread's flag is set.
-      return;
+      backlog.closeInBackground(backlog.destination().scheduler.nowMs());
     }
   }
 

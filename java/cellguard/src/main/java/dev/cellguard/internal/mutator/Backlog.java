@@ -1,9 +1,9 @@
 package dev.cellguard.internal.mutator;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.cellguard.internal.outage.Budget;
+import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
@@ -21,20 +22,30 @@ import org.apache.hadoop.hbase.client.RetriesExhaustedException;
 /**
  * The callers' side of a mutator: the write buffer, the bound on what is held, and every wait. As
  * in the stock mutator, nothing leaves the buffer until it is full or flushed.
+ *
+ * <p>The stock mutator gives each buffer an operation timeout of its own, and a backlog may hold
+ * dozens. So a wait here ends when none of the writes that it is for has settled for that long. It
+ * ends sooner, at the outage budget, if absent regions are what has brought it to a halt.
+ *
+ * <p>Locking: this object's lock guards the buffer and the counts, and fixes the order of writes,
+ * also in the spool. Callers wait, and futures complete, outside it.
  */
 final class Backlog {
   /** A wait that is past its budget goes on while writes keep settling at least this often. */
-  private static final long QUIET_MS = 2_000;
+  static final long QUIET_MS = 2_000;
 
-  private static final long POLL_MS = 50;
+  /** How often a wait looks whether absent regions have halted it. */
+  static final long POLL_MS = 50;
 
   /** The writes that left the buffer together. A flush waits for the epochs open when it began. */
   static final class Epoch {
     private long unsettled;
+    private long settledMs = Long.MIN_VALUE;
   }
 
   private final Destination destination;
-  private final Courier courier;
+  private final Scheduler scheduler;
+  private final MutationSender sender;
   private final long limitBytes;
   private final long bufferLimitBytes;
   private final int bufferLimitWrites;
@@ -45,12 +56,16 @@ final class Backlog {
   private final Set<Epoch> epochs = new HashSet<>();
   private List<Write> buffer = new ArrayList<>();
   private long bufferBytes;
-  private long bufferSinceNanos;
+  private long bufferSinceMs;
 
   /** Of all unsettled writes, in the buffer or not. */
   private long heldBytes;
 
-  private long settledWrites;
+  private long settledMs = Long.MIN_VALUE;
+
+  /** Opens when the next writes settle. */
+  private CountDownLatch change = new CountDownLatch(1);
+
   private boolean abandoned;
 
   /** Failed writes of a blocking mutator, until the caller is told. */
@@ -65,11 +80,12 @@ final class Backlog {
       long bufferLimitBytes,
       int bufferLimitWrites) {
     this.destination = destination;
+    this.scheduler = destination.scheduler;
     this.busy = busy;
     this.limitBytes = limitBytes;
     this.bufferLimitBytes = bufferLimitBytes;
     this.bufferLimitWrites = bufferLimitWrites;
-    this.courier = new Courier(destination, this::settled);
+    this.sender = new MutationSender(destination, this::settled);
   }
 
   Destination destination() {
@@ -97,36 +113,44 @@ final class Backlog {
    * @throws IOException if interrupted or the spool refuses; then none is accepted
    */
   void add(List<Write> writes, boolean mayWait) throws IOException {
-    IOException refusal;
-    synchronized (this) {
-      boolean hasRoom = mayWait ? awaitRoom() : heldBytes / 2 < limitBytes;
-      if (hasRoom && !abandoned) {
-        spool(writes);
-        hold(writes);
-        return;
+    for (boolean hasHope = true; ; hasHope = mayWait && awaitRoom()) {
+      synchronized (this) {
+        if (!abandoned && (mayWait ? heldBytes : heldBytes / 2) < limitBytes) {
+          spool(writes);
+          hold(writes);
+          return;
+        }
+        if (abandoned || !hasHope) {
+          IOException refusal = refusal();
+          writes.forEach(write -> write.failure = refusal);
+          noteFailures(writes);
+          break;
+        }
       }
-      refusal =
-          abandoned
-              ? new DoNotRetryIOException("Not written: the mutator or its connection is closed")
-              : new RetriesExhaustedException(
-                  "Not written: "
-                      + heldBytes
-                      + " bytes of earlier writes to "
-                      + destination.table
-                      + " fill cellguard.mutator.backlog and are not getting through");
-      writes.forEach(write -> write.failure = refusal);
-      noteFailures(writes);
     }
     complete(writes);
   }
 
+  private IOException refusal() {
+    return abandoned
+        ? new DoNotRetryIOException("Not written: the mutator or its connection is closed")
+        : new RetriesExhaustedException(
+            "Not written: "
+                + heldBytes
+                + " bytes of earlier writes to "
+                + destination.table
+                + " fill cellguard.mutator.backlog and are not getting through");
+  }
+
   /** Waits until the backlog is below its limit. Returns false at the deadline. */
-  synchronized boolean awaitRoom() throws InterruptedIOException {
-    if (heldBytes < limitBytes) {
-      return true;
+  boolean awaitRoom() throws InterruptedIOException {
+    synchronized (this) {
+      if (heldBytes < limitBytes) {
+        return true;
+      }
+      release();
     }
-    release();
-    return await(System.nanoTime(), () -> heldBytes < limitBytes, () -> settledWrites);
+    return await(scheduler.nowMs(), () -> heldBytes < limitBytes, () -> settledMs);
   }
 
   /** Spooling under the lock makes the order of stamps the order of sending. */
@@ -156,7 +180,7 @@ final class Backlog {
       busy.add(this);
     }
     if (buffer.isEmpty()) {
-      bufferSinceNanos = System.nanoTime();
+      bufferSinceMs = scheduler.nowMs();
     }
     long before = heldBytes;
     for (Write write : writes) {
@@ -171,7 +195,7 @@ final class Backlog {
     }
   }
 
-  /** Hands the buffer to the courier. */
+  /** Hands the buffer to the sender. */
   synchronized void release() {
     if (buffer.isEmpty()) {
       return;
@@ -180,14 +204,14 @@ final class Backlog {
     epoch.unsettled = buffer.size();
     epochs.add(epoch);
     buffer.forEach(write -> write.epoch = epoch);
-    courier.add(buffer);
+    sender.add(buffer, bufferBytes);
     buffer = new ArrayList<>(buffer.size());
     bufferBytes = 0;
   }
 
   /** Hands over a buffer that has reached an age. Else returns the time until it will, or zero. */
   synchronized long releaseIfOlderThan(long ageMs) {
-    long leftMs = ageMs - NANOSECONDS.toMillis(System.nanoTime() - bufferSinceNanos);
+    long leftMs = ageMs - (scheduler.nowMs() - bufferSinceMs);
     if (leftMs <= 0) {
       release();
     }
@@ -195,38 +219,61 @@ final class Backlog {
   }
 
   /** Sends everything accepted so far. Returns how many of those are unsettled at the deadline. */
-  synchronized long flush(long startNanos) throws InterruptedIOException {
-    release();
-    List<Epoch> awaited = new ArrayList<>(epochs);
+  long flush() throws InterruptedIOException {
+    return flush(scheduler.nowMs());
+  }
+
+  private long flush(long startMs) throws InterruptedIOException {
+    List<Epoch> awaited;
+    synchronized (this) {
+      release();
+      awaited = new ArrayList<>(epochs);
+    }
     LongSupplier unsettled = () -> awaited.stream().mapToLong(epoch -> epoch.unsettled).sum();
-    await(startNanos, () -> unsettled.getAsLong() == 0, unsettled);
-    return unsettled.getAsLong();
+    await(
+        startMs,
+        () -> unsettled.getAsLong() == 0,
+        () -> awaited.stream().mapToLong(epoch -> epoch.settledMs).max().orElse(startMs));
+    synchronized (this) {
+      return unsettled.getAsLong();
+    }
   }
 
   /**
    * Flushes, gives up what is left at the deadline, and takes no more. Returns how many that is.
    */
-  int close(long startNanos) throws InterruptedIOException {
+  int close(long startMs) throws InterruptedIOException {
     try {
-      flush(startNanos);
+      flush(startMs);
     } catch (InterruptedIOException e) {
       abandon();
       throw e;
     }
     int left = abandon();
     // A batch that was finishing has yet to account for its writes.
-    flush(System.nanoTime());
+    flush();
     return left;
+  }
+
+  /** The same, with no thread waiting for it. */
+  void closeInBackground(long startMs) {
+    synchronized (this) {
+      release();
+      if (heldBytes > 0 && timeLeftMs(startMs, settledMs) > 0) {
+        scheduler.after(POLL_MS, () -> closeInBackground(startMs));
+        return;
+      }
+    }
+    scheduler.runApart(this::abandon);
   }
 
   /** Gives up every unsettled write, and takes no more. Returns how many there were. */
   int abandon() {
-    List<Write> left;
     synchronized (this) {
       release();
       abandoned = true;
-      left = courier.abandon();
     }
+    List<Write> left = sender.abandon();
     settled(left);
     return left.size();
   }
@@ -235,32 +282,37 @@ final class Backlog {
     return abandoned;
   }
 
-  /**
-   * The operation timeout ends any wait. The outage budget ends only one that absent regions have
-   * brought to a halt, because a full backlog can take longer than that to send.
-   */
-  private boolean await(long startNanos, BooleanSupplier done, LongSupplier progress)
+  /** Both functions are called under the lock. The second says when the wait last got further. */
+  private boolean await(long startMs, BooleanSupplier done, LongSupplier progressMs)
       throws InterruptedIOException {
-    Budget budget = destination.budget();
-    long seen = progress.getAsLong();
-    long progressMs = 0;
-    while (!done.getAsBoolean()) {
-      long elapsedMs = NANOSECONDS.toMillis(System.nanoTime() - startNanos);
-      if (progress.getAsLong() != seen) {
-        seen = progress.getAsLong();
-        progressMs = elapsedMs;
+    while (true) {
+      CountDownLatch next;
+      long leftMs;
+      synchronized (this) {
+        if (done.getAsBoolean()) {
+          return true;
+        }
+        next = change;
+        leftMs = timeLeftMs(startMs, progressMs.getAsLong());
       }
-      boolean halted = elapsedMs - progressMs >= QUIET_MS && courier.isStalled();
-      if (elapsedMs >= budget.timeoutMs() || (halted && elapsedMs >= budget.waitMs())) {
+      if (leftMs <= 0) {
         return false;
       }
       try {
-        wait(POLL_MS);
+        scheduler.await(next, Math.min(leftMs, POLL_MS));
       } catch (InterruptedException e) {
         throw Futures.interrupted(e);
       }
     }
-    return true;
+  }
+
+  private long timeLeftMs(long startMs, long progressMs) {
+    Budget budget = destination.budget();
+    long nowMs = scheduler.nowMs();
+    long quietMs = nowMs - Math.max(startMs, progressMs);
+    boolean halted =
+        quietMs >= QUIET_MS && nowMs - startMs >= budget.waitMs() && sender.isStalled();
+    return halted ? 0 : budget.timeoutMs() - quietMs;
   }
 
   private void settled(List<Write> writes) {
@@ -268,21 +320,23 @@ final class Backlog {
       return;
     }
     synchronized (this) {
+      settledMs = scheduler.nowMs();
       long before = heldBytes;
       for (Write write : writes) {
         heldBytes -= write.bytes;
         Epoch epoch = requireNonNull(write.epoch);
+        epoch.settledMs = settledMs;
         if (--epoch.unsettled == 0) {
           epochs.remove(epoch);
         }
       }
       destination.backlogChanged(heldBytes - before);
-      settledWrites += writes.size();
       noteFailures(writes);
       if (heldBytes == 0) {
         busy.remove(this);
       }
-      notifyAll();
+      change.countDown();
+      change = new CountDownLatch(1);
     }
     complete(writes);
   }

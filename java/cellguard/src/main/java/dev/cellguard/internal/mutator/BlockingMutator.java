@@ -3,6 +3,7 @@ package dev.cellguard.internal.mutator;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Guarded;
@@ -21,9 +22,17 @@ import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.Table;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The blocking client's mutator. Failures reach the listener at the caller's next call. */
+/**
+ * The blocking client's mutator. Failures reach the listener at the caller's next call, or at the
+ * next periodic flush. The listener is the user's code and may take the user's locks, so no lock is
+ * held while it runs, and nothing waits for a periodic flush to end.
+ */
 final class BlockingMutator implements BufferedMutator, Guarded {
+  private static final Logger LOG = LoggerFactory.getLogger(BlockingMutator.class);
+
   private final Backlog backlog;
   private final Configuration conf;
 
@@ -33,6 +42,7 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   /** The stock table whose timeouts the backlog follows. */
   private final Table timeouts;
 
+  /** Null if failures are to be thrown. */
   private final @Nullable ExceptionListener listener;
 
   /** What the listener threw during a periodic flush, for the next caller. */
@@ -89,9 +99,9 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   @Override
   public void flush() throws IOException {
     checkOpen();
-    long unsettled = backlog.flush(System.nanoTime());
+    long unsettled = backlog.flush();
     Spool spool = backlog.destination().spool;
-    if (spool != null && unsettled > 0) {
+    if (spool != null) {
       spool.sync();
     }
     report();
@@ -107,16 +117,13 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   }
 
   @Override
-  public synchronized void close() throws IOException {
-    if (closed) {
-      return;
-    }
+  public void close() throws IOException {
     closed = true;
     disableWriteBufferPeriodicFlush();
     try {
-      int unsettled = backlog.close(System.nanoTime());
+      backlog.close(backlog.destination().scheduler.nowMs());
       Spool spool = backlog.destination().spool;
-      if (spool != null && unsettled > 0) {
+      if (spool != null) {
         spool.sync();
       }
     } finally {
@@ -196,23 +203,24 @@ final class BlockingMutator implements BufferedMutator, Guarded {
 
   private void scheduleTick(Period chosen) {
     if (chosen.timeoutMs > 0) {
-      backlog.destination().background.runAfter(chosen.tickMs, () -> tick(chosen));
+      Scheduler scheduler = backlog.destination().scheduler;
+      scheduler.after(chosen.tickMs, () -> scheduler.runApart(() -> tick(chosen)));
     }
   }
 
   private void tick(Period chosen) {
-    // Excludes close, which must not miss what the listener throws here.
-    synchronized (this) {
-      if (period != chosen || backlog.isClosed()) {
-        return;
+    if (period != chosen || backlog.isClosed()) {
+      return;
+    }
+    backlog.releaseIfOlderThan(chosen.timeoutMs);
+    try {
+      if (listener != null && deferred.get() == null) {
+        tellListener();
       }
-      backlog.releaseIfOlderThan(chosen.timeoutMs);
-      try {
-        if (deferred.get() == null) {
-          tellListener();
-        }
-      } catch (RetriesExhaustedWithDetailsException | RuntimeException e) {
-        deferred.set(e);
+    } catch (RetriesExhaustedWithDetailsException | RuntimeException e) {
+      deferred.set(e);
+      if (closed && deferred.compareAndSet(e, null)) {
+        LOG.error("The listener of a mutator for {} threw while that was closed", getName(), e);
       }
     }
     scheduleTick(chosen);

@@ -1,12 +1,10 @@
 package dev.cellguard.internal.mutator;
 
-import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.backend.WaitingBackend;
-import dev.cellguard.internal.outage.Background;
-import dev.cellguard.internal.outage.Budget;
-import dev.cellguard.internal.outage.Gates;
-import dev.cellguard.internal.outage.Outages;
-import dev.cellguard.internal.outage.Routes;
+import dev.cellguard.internal.retry.BackgroundBackend;
+import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.RetryEngine;
+import dev.cellguard.internal.retry.Scheduler;
+import dev.cellguard.internal.retry.Transport;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Call;
@@ -14,9 +12,8 @@ import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
@@ -25,68 +22,84 @@ import org.jspecify.annotations.Nullable;
 /** The table that a mutator writes to, with all that the connection has for it. */
 final class Destination {
   final TableName table;
-  final Gates gates;
-  final Background background;
-  final boolean hasQuickPath;
+  final RetryEngine engine;
+  final Scheduler scheduler;
+  final SendLimits limits;
   final @Nullable Spool spool;
 
   private final Guard guard;
-  private final Outages outages;
-  private final Routes routes;
-  private final TableOperations plain;
+  private final Transport transport;
+  private final TableOperations checks;
   private final long clientLimitBytes;
+  private final @Nullable Executor pool;
 
+  /** {@code pool} is the one that the user gave the mutator for its requests, if any. */
   Destination(
-      Guard guard, Outages outages, Routes routes, long clientLimitBytes, @Nullable Spool spool) {
-    this.table = routes.plain().table();
-    this.gates = outages.gates(table);
-    this.background = outages.background();
-    this.hasQuickPath = outages.hasQuickPath();
+      Guard guard,
+      RetryEngine engine,
+      Transport transport,
+      SendLimits limits,
+      long clientLimitBytes,
+      @Nullable Executor pool,
+      @Nullable Spool spool) {
+    this.table = transport.table();
+    this.engine = engine;
+    this.scheduler = engine.scheduler();
+    this.limits = limits;
     this.spool = spool;
     this.guard = guard;
-    this.outages = outages;
-    this.routes = routes;
-    this.plain = guard.blocking(routes.plain());
+    this.transport = transport;
+    this.checks = guard.blocking(transport);
     this.clientLimitBytes = clientLimitBytes;
+    this.pool = pool;
   }
 
   void backlogChanged(long bytes) {
-    plain.metrics().record(Metric.BACKLOG_BYTES, bytes);
+    checks.metrics().record(Metric.BACKLOG_BYTES, bytes);
   }
 
   Budget budget() {
-    return routes.budget();
+    return transport.budget();
   }
 
   /** Throws if a mutation could never be sent, so that the caller learns it at once. */
   void check(Mutation mutation) throws IOException {
     if (mutation instanceof Put) {
-      plain.checkLikeStock((Put) mutation, clientLimitBytes);
+      checks.checkLikeStock((Put) mutation, clientLimitBytes);
     }
-    plain.encoder().rules().check(mutation);
+    checks.encoder().rules().check(mutation);
     if (spool != null) {
       Spool.check(table, mutation);
     }
   }
 
-  /** Sends a batch and waits for it. Returns each write's error, or null if it was applied. */
-  @Nullable Throwable[] send(Batch batch) {
-    List<Mutation> mutations = new ArrayList<>(batch.writes.size());
-    batch.writes.forEach(write -> mutations.add(write.sent));
-    Backend backend = batch.hasNonces() ? outages.backend(routes) : routes.quick();
-    TableOperations operations =
-        guard.blocking(routes.blocks() ? backend : new WaitingBackend(backend));
-    List<Call> calls = operations.submitAll(mutations, clientLimitBytes);
-    @Nullable Throwable[] errors = new Throwable[calls.size()];
-    for (int i = 0; i < errors.length; i++) {
-      Call call = calls.get(i);
-      try {
-        call.join();
-      } catch (CompletionException e) {
-        errors[i] = Futures.unwrap(e);
-        batch.writes.get(i).failedServer = call.failedServer();
-      }
+  /**
+   * Runs an attempt in the user's pool, or on the connection's threads if that has no room. A pool
+   * is foreign code, which may block or run the task itself, so it is never called under a lock.
+   */
+  void execute(Runnable attempt) {
+    Executor users = pool;
+    scheduler.run(users == null ? attempt : () -> Futures.completeOn(users, attempt));
+  }
+
+  /** Runs a step that settles writes. An asynchronous mutator's runs the user's callbacks. */
+  void settleOn(Runnable step) {
+    if (transport.blocks()) {
+      scheduler.run(step);
+    } else {
+      scheduler.runApart(step);
     }
-    return errors;
+  }
+
+  /** The table for one batch. */
+  BackgroundBackend open(Runnable onWait) {
+    return engine.background(transport, this::execute, onWait);
+  }
+
+  /** Codes writes and makes their first attempt. Call it from {@link #execute}. */
+  List<Call> submit(BackgroundBackend backend, List<Mutation> mutations) {
+    TableOperations operations =
+        transport.blocks() ? guard.blocking(backend) : guard.nonBlocking(backend);
+    return operations.submitAll(mutations, clientLimitBytes);
   }
 }

@@ -3,9 +3,12 @@ package dev.cellguard.internal.mutator;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -17,128 +20,136 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that are ready to go, sorted by where they go, so that a slow destination holds up only
- * its own. Guarded by the {@link Courier}.
- *
- * <p>A single attempt fails at once for an absent region, so the regions of a server can share a
- * lane and its requests. Stock retries block instead, so writes that use them get a lane per
- * region. A stale entry here costs only efficiency: the stock client does the real routing.
+ * The rows that are ready to go, in one <i>lane</i> for each region, so that a slow or absent
+ * region holds up only its own. A batch takes from the lanes of one server. A stale entry here
+ * costs only efficiency, since the stock client does the real routing. Guarded by the {@link
+ * MutationSender}.
  */
 final class Lanes {
-  /** Keeps a server busy while replies and new requests are on their way. */
-  private static final int BATCHES_PER_LANE = 4;
+  private final SendLimits limits;
+  private final NavigableMap<byte[], Lane> byStartKey = new TreeMap<>(Bytes.BYTES_COMPARATOR);
 
-  /** Bounds the threads. Each of the two kinds of lane has this many, so neither starves. */
-  private static final int BATCHES_PER_KIND = 32;
+  /** Also has forgotten lanes with batches under way, so that a lookup cannot start a second. */
+  private final Map<String, Lane> byName = new HashMap<>();
 
-  /** Rows with one destination. */
-  static final class Lane {
-    final Deque<RowQueue> ready = new ArrayDeque<>();
-    private final int kind;
-    private int batches;
+  private final Map<ServerName, Server> servers = new HashMap<>();
 
-    private Lane(boolean ofRegion) {
-      this.kind = ofRegion ? 1 : 0;
-    }
-  }
-
-  private static final class Region {
-    final RegionInfo info;
-    final Lane shared;
-    final Lane own = new Lane(true);
-
-    Region(RegionInfo info, Lane shared) {
-      this.info = info;
-      this.shared = shared;
-    }
-  }
-
-  private final boolean hasQuickPath;
-  private final NavigableMap<byte[], Region> regions = new TreeMap<>(Bytes.BYTES_COMPARATOR);
-  private final Map<ServerName, Lane> servers = new HashMap<>();
+  /** For rows whose lookup has failed. The retry engine sorts them by region as it can. */
+  private final Lane strays = new Lane(null, new Server());
 
   /** The lanes with ready rows, the one served longest ago first. */
   private final Set<Lane> waiting = new LinkedHashSet<>();
 
-  private final int[] batchesOfKind = new int[2];
+  private int requests;
 
-  Lanes(boolean hasQuickPath) {
-    this.hasQuickPath = hasQuickPath;
+  /** Counts the requests under way to one server. */
+  static final class Server {
+    private int requests;
+  }
+
+  /** The rows of one region. */
+  static final class Lane {
+    private final Deque<RowQueue> ready = new ArrayDeque<>();
+    private final @Nullable RegionInfo region;
+    private Server server;
+    private int batches;
+
+    private Lane(@Nullable RegionInfo region, Server server) {
+      this.region = region;
+      this.server = server;
+    }
+  }
+
+  Lanes(SendLimits limits) {
+    this.limits = limits;
   }
 
   /** Queues a row. Returns false if its region is not known. */
   boolean offer(RowQueue row) {
-    Region region = regionOf(row.row);
-    if (region == null) {
+    Map.Entry<byte[], Lane> entry = byStartKey.floorEntry(row.row);
+    if (entry == null || !requireNonNull(entry.getValue().region).containsRow(row.row)) {
       return false;
     }
-    boolean quick = hasQuickPath && !requireNonNull(row.head).kind.hasNonce();
-    Lane lane = quick ? region.shared : region.own;
+    enqueue(entry.getValue(), row);
+    return true;
+  }
+
+  void offerStray(RowQueue row) {
+    enqueue(strays, row);
+  }
+
+  private void enqueue(Lane lane, RowQueue row) {
     if (lane.ready.isEmpty()) {
       waiting.add(lane);
     }
     lane.ready.add(row);
-    return true;
-  }
-
-  boolean knows(byte[] row) {
-    return regionOf(row) != null;
   }
 
   void learn(HRegionLocation location) {
-    RegionInfo info = location.getRegion();
-    NavigableMap<byte[], Region> later = regions.tailMap(info.getStartKey(), true);
-    (info.isLast() ? later : later.headMap(info.getEndKey())).clear();
-    Lane shared = servers.computeIfAbsent(location.getServerName(), unused -> new Lane(false));
-    regions.put(info.getStartKey(), new Region(info, shared));
+    RegionInfo region = location.getRegion();
+    NavigableMap<byte[], Lane> later = byStartKey.tailMap(region.getStartKey(), true);
+    (region.isLast() ? later : later.headMap(region.getEndKey())).clear();
+    Server server = servers.computeIfAbsent(location.getServerName(), unused -> new Server());
+    Lane lane = byName.computeIfAbsent(region.getEncodedName(), unused -> new Lane(region, server));
+    lane.server = server;
+    byStartKey.put(region.getStartKey(), lane);
   }
 
-  void forget(byte[] row) {
-    Region region = regionOf(row);
-    if (region != null) {
-      regions.remove(region.info.getStartKey());
+  /** Forgets where a lane's region is, and returns its ready rows, to be looked up again. */
+  List<RowQueue> forget(Lane lane) {
+    if (lane.region == null) {
+      return Collections.emptyList();
     }
+    byStartKey.remove(lane.region.getStartKey(), lane);
+    if (lane.batches == 0) {
+      byName.remove(lane.region.getEncodedName(), lane);
+    }
+    List<RowQueue> rows = new ArrayList<>(lane.ready);
+    lane.ready.clear();
+    waiting.remove(lane);
+    return rows;
   }
 
-  /** Returns a lane that may send a batch now, which must be followed by {@link #taken}. */
-  @Nullable Lane poll() {
-    for (Lane lane : waiting) {
-      if (lane.batches < BATCHES_PER_LANE && batchesOfKind[lane.kind] < BATCHES_PER_KIND) {
-        waiting.remove(lane);
-        return lane;
+  /** Takes the rows of the next batch that the limits allow, or returns null. */
+  @Nullable MutationBatch poll(long maxWrites, long maxBytes) {
+    MutationBatch batch = null;
+    List<Lane> served = new ArrayList<>();
+    for (Lane lane : requests < limits.total ? waiting : Collections.<Lane>emptySet()) {
+      boolean isFree = lane == strays || lane.batches < limits.perRegion;
+      if (batch == null && isFree && lane.server.requests < limits.perServer) {
+        batch = new MutationBatch(lane.server, maxWrites, maxBytes);
+      }
+      if (batch != null && isFree && lane.server == batch.server && batch.take(lane, lane.ready)) {
+        lane.batches++;
+        served.add(lane);
       }
     }
-    return null;
-  }
-
-  /** Notes that rows were taken from a lane, and whether they make a batch. */
-  void taken(Lane lane, boolean sent) {
-    count(lane, sent ? 1 : 0);
-    if (!lane.ready.isEmpty()) {
-      waiting.add(lane);
+    for (Lane lane : served) {
+      waiting.remove(lane);
+      if (!lane.ready.isEmpty()) {
+        waiting.add(lane);
+      }
     }
+    if (batch != null) {
+      batch.server.requests++;
+      requests++;
+    }
+    return batch;
   }
 
-  void finished(Lane lane) {
-    count(lane, -1);
+  /** Notes that a batch no longer keeps its server busy. */
+  void release(Server server) {
+    server.requests--;
+    requests--;
+  }
+
+  /** Notes that a batch's rows of one region are settled. */
+  void release(Lane lane) {
+    lane.batches--;
   }
 
   void clear() {
     waiting.forEach(lane -> lane.ready.clear());
     waiting.clear();
-  }
-
-  private void count(Lane lane, int change) {
-    lane.batches += change;
-    batchesOfKind[lane.kind] += change;
-  }
-
-  private @Nullable Region regionOf(byte[] row) {
-    Map.Entry<byte[], Region> entry = regions.floorEntry(row);
-    if (entry == null) {
-      return null;
-    }
-    byte[] end = entry.getValue().info.getEndKey();
-    return end.length == 0 || Bytes.compareTo(row, end) < 0 ? entry.getValue() : null;
   }
 }

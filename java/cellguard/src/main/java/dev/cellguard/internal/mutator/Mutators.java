@@ -1,10 +1,9 @@
 package dev.cellguard.internal.mutator;
 
 import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.outage.Outages;
-import dev.cellguard.internal.outage.Routes;
-import dev.cellguard.internal.outage.SyncOutages;
+import dev.cellguard.internal.retry.Transport;
 import dev.cellguard.internal.spool.Spool;
+import dev.cellguard.internal.stock.StockClient;
 import dev.cellguard.internal.support.Versions;
 import dev.cellguard.internal.table.Guard;
 import java.io.Closeable;
@@ -18,7 +17,7 @@ import org.apache.hadoop.hbase.client.AsyncBufferedMutator;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.BufferedMutatorParams;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.client.TableBuilder;
+import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,11 +28,12 @@ public final class Mutators implements Closeable {
 
   private static final long REPLAY_BUFFER_BYTES = 2 << 20;
 
-  /** What {@link BufferedMutatorParams} gives for an option that was not set. */
-  private static final int UNSET = -1;
+  /** The listener of parameters that were given none. It throws what it is told. */
+  private static final Class<?> NO_LISTENER =
+      new BufferedMutatorParams(TableName.META_TABLE_NAME).getListener().getClass();
 
   private final Guard guard;
-  private final Outages outages;
+  private final StockClient client;
   private final Set<Backlog> busy = ConcurrentHashMap.newKeySet();
   private final @Nullable SpoolKeeper spools;
 
@@ -44,14 +44,15 @@ public final class Mutators implements Closeable {
   }
 
   /** Starts the replay of what an earlier run left in the spool. It does not block. */
-  public Mutators(Guard guard, Outages outages, ClusterId clusterId) throws IOException {
+  public Mutators(Guard guard, StockClient client, User user) throws IOException {
     this.guard = guard;
-    this.outages = outages;
+    this.client = client;
     Settings settings = guard.settings();
     this.spools =
         settings.spoolDirectory == null
             ? null
-            : new SpoolKeeper(settings, clusterId, outages.background(), this::replayBacklog);
+            : new SpoolKeeper(
+                settings, guard::clusterId, client.engine().scheduler(), this::replayBacklog);
     if (spools != null) {
       spools.replayLeftovers();
     }
@@ -60,30 +61,26 @@ public final class Mutators implements Closeable {
   /**
    * Makes a blocking mutator.
    *
-   * @param stock a stock mutator made from {@code params}, which has put its defaults in them
+   * @param params with the connection's defaults filled in
+   * @param options a stock mutator made from them, whose getters answer for this one
+   * @param timeouts the stock table whose timeouts {@code transport} follows
    */
   public BufferedMutator blocking(
-      SyncOutages tables, BufferedMutatorParams params, BufferedMutator stock) throws IOException {
-    stock.close();
-    TableBuilder builder = tables.builder(params.getTableName(), params.getPool());
-    if (params.getRpcTimeout() != UNSET) {
-      builder.setWriteRpcTimeout(params.getRpcTimeout());
-    }
-    if (params.getOperationTimeout() != UNSET) {
-      builder.setOperationTimeout(params.getOperationTimeout());
-    }
-    if (Versions.HAS_REQUEST_ATTRIBUTES) {
-      params.getRequestAttributes().forEach(builder::setRequestAttribute);
-    }
-    Table table = builder.build();
+      Transport transport, BufferedMutatorParams params, BufferedMutator options, Table timeouts)
+      throws IOException {
     Backlog backlog =
         backlog(
-            tables.routes(table, params.getPool()),
-            params.getMaxKeyValueSize(),
+            destination(
+                transport,
+                SendLimits.of(guard.configuration()),
+                params.getMaxKeyValueSize(),
+                params.getPool()),
             params.getWriteBufferSize(),
             Versions.HAS_MAX_MUTATIONS ? params.getMaxMutations() : 0);
+    BufferedMutator.ExceptionListener listener =
+        NO_LISTENER.isInstance(params.getListener()) ? null : params.getListener();
     BufferedMutator mutator =
-        new BlockingMutator(backlog, guard.configuration(), stock, table, params.getListener());
+        new BlockingMutator(backlog, guard.configuration(), options, timeouts, listener);
     mutator.setWriteBufferPeriodicFlush(
         params.getWriteBufferPeriodicFlushTimeoutMs(),
         params.getWriteBufferPeriodicFlushTimerTickMs());
@@ -92,18 +89,27 @@ public final class Mutators implements Closeable {
 
   /** Makes an asynchronous mutator with the options of an unused stock one. */
   public AsyncBufferedMutator async(
-      Routes routes, long clientLimitBytes, AsyncBufferedMutator stock, Executor callbacks)
+      Transport transport, long clientLimitBytes, AsyncBufferedMutator stock, Executor callbacks)
       throws IOException {
     int maxWrites = Versions.HAS_MAX_MUTATIONS ? stock.getMaxMutations() : 0;
     // Unlike the blocking one, the stock mutator sends a buffer that is exactly full.
-    Backlog backlog = backlog(routes, clientLimitBytes, stock.getWriteBufferSize() - 1, maxWrites);
+    Backlog backlog =
+        backlog(
+            destination(transport, SendLimits.ASYNC, clientLimitBytes, null),
+            stock.getWriteBufferSize() - 1,
+            maxWrites);
     return new AsyncMutator(backlog, guard.configuration(), stock, callbacks);
   }
 
-  private Backlog backlog(Routes routes, long clientLimitBytes, long bufferBytes, int bufferWrites)
+  private Destination destination(
+      Transport transport, SendLimits limits, long clientLimitBytes, @Nullable Executor pool)
       throws IOException {
     Spool spool = spools == null ? null : spools.spool();
-    Destination destination = new Destination(guard, outages, routes, clientLimitBytes, spool);
+    return new Destination(
+        guard, client.engine(), transport, limits, clientLimitBytes, pool, spool);
+  }
+
+  private Backlog backlog(Destination destination, long bufferBytes, int bufferWrites) {
     return new Backlog(destination, busy, guard.settings().backlogBytes, bufferBytes, bufferWrites);
   }
 
@@ -112,7 +118,13 @@ public final class Mutators implements Closeable {
     Settings settings = guard.settings();
     Destination destination =
         new Destination(
-            guard, outages, outages.routes(table), settings.clientCellLimitBytes, spool);
+            guard,
+            client.engine(),
+            client.transport(table),
+            SendLimits.ASYNC,
+            settings.clientCellLimitBytes,
+            null,
+            spool);
     return new Backlog(
         destination, ConcurrentHashMap.newKeySet(), settings.backlogBytes, REPLAY_BUFFER_BYTES, 0);
   }
@@ -121,11 +133,11 @@ public final class Mutators implements Closeable {
   @Override
   @SuppressWarnings("try") // The resource is named only to have it closed.
   public void close() throws IOException {
-    long startNanos = System.nanoTime();
+    long startMs = client.engine().scheduler().nowMs();
     try (SpoolKeeper closing = spools) {
       busy.forEach(Backlog::release);
       for (Backlog backlog : new ArrayList<>(busy)) {
-        int unsent = backlog.close(startNanos);
+        int unsent = backlog.close(startMs);
         if (unsent > 0) {
           LOG.error(
               "The connection closed before {} writes to {} were through; their mutator reports"

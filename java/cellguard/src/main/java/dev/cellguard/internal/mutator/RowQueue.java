@@ -1,14 +1,10 @@
 package dev.cellguard.internal.mutator;
 
-import dev.cellguard.internal.outage.Step;
 import java.util.Arrays;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The unsettled writes of one row, in program order. A row is in one place at a time: in a lane, in
- * a batch, at a gate, in a pause or being looked up. That alone keeps it in order.
- */
+/** The unsettled writes of one row, in program order. */
 final class RowQueue implements Comparable<RowQueue> {
   final byte[] row;
   private final int hash;
@@ -18,12 +14,6 @@ final class RowQueue implements Comparable<RowQueue> {
 
   /** How many writes, from the head, are in a batch. */
   int sending;
-
-  /** What followed the last failure of the head. */
-  Step step = Step.START;
-
-  /** How long the row waited at a gate since its last attempt. */
-  long waitedMs;
 
   /** How far the increments just applied may have pushed a timestamp past the clock. */
   long aheadMs;

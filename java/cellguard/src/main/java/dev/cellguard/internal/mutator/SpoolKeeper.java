@@ -2,7 +2,7 @@ package dev.cellguard.internal.mutator;
 
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.outage.Background;
+import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.support.Futures;
 import java.io.Closeable;
@@ -29,7 +29,7 @@ final class SpoolKeeper implements Closeable {
 
   private final Settings settings;
   private final Mutators.ClusterId clusterId;
-  private final Background background;
+  private final Scheduler background;
   private final BiFunction<TableName, Spool, Backlog> backlogs;
 
   private @Nullable Spool spool;
@@ -41,7 +41,7 @@ final class SpoolKeeper implements Closeable {
   SpoolKeeper(
       Settings settings,
       Mutators.ClusterId clusterId,
-      Background background,
+      Scheduler background,
       BiFunction<TableName, Spool, Backlog> backlogs) {
     this.settings = settings;
     this.clusterId = clusterId;
@@ -52,7 +52,7 @@ final class SpoolKeeper implements Closeable {
   /** Replays in the background, unless there is nothing or a running program has the spool. */
   void replayLeftovers() throws IOException {
     if (Spool.hasFiles(settings)) {
-      startup = CompletableFuture.runAsync(this::openIfFree, background::run);
+      startup = CompletableFuture.runAsync(this::openIfFree, background::runApart);
     }
   }
 
@@ -93,7 +93,7 @@ final class SpoolKeeper implements Closeable {
   private void adopt(@Nullable Spool opened) {
     spool = opened;
     if (opened != null) {
-      replay = CompletableFuture.runAsync(() -> replayAndRelease(opened), background::run);
+      replay = CompletableFuture.runAsync(() -> replayAndRelease(opened), background::runApart);
     }
   }
 
@@ -136,7 +136,7 @@ final class SpoolKeeper implements Closeable {
       }
       tables.values().forEach(Backlog::release);
       for (Backlog backlog : tables.values()) {
-        while (backlog.flush(System.nanoTime()) > 0) {
+        while (backlog.flush() > 0) {
           if (closing) {
             return;
           }

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.mutator;
 
-import dev.cellguard.internal.outage.Effect;
+import dev.cellguard.internal.retry.Effect;
+import dev.cellguard.internal.support.Snapshots;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
@@ -22,10 +23,6 @@ final class Write {
     boolean travelsInRuns() {
       return this != DELETE_LATEST && this != APPEND;
     }
-
-    boolean hasNonce() {
-      return this == INCREMENT || this == APPEND;
-    }
   }
 
   /** The caller's own object. */
@@ -34,7 +31,7 @@ final class Write {
   final Kind kind;
   final long bytes;
 
-  /** What is sent: the original, or its stamped copy if it is spooled. */
+  /** What is sent: a copy, since the caller may use its object again. The spool stamps it. */
   Mutation sent;
 
   /** Its place in the spool, if there is one. */
@@ -46,8 +43,8 @@ final class Write {
   /** The row's next write. */
   @Nullable Write next;
 
-  /** Whether some attempt may have been applied. */
-  volatile boolean inDoubt;
+  /** Whether {@link #failure} is its outcome. */
+  boolean isAnswered;
 
   /** Why it was given up. */
   @Nullable Throwable failure;
@@ -59,7 +56,7 @@ final class Write {
 
   Write(Mutation mutation) {
     this.original = mutation;
-    this.sent = mutation;
+    this.sent = Snapshots.of(mutation);
     this.kind = kindOf(mutation);
     this.bytes = mutation.heapSize();
   }

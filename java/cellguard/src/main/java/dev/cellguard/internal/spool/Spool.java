@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.outage.Effect;
+import dev.cellguard.internal.retry.Effect;
 import dev.cellguard.internal.support.Locations;
 import java.io.Closeable;
 import java.io.IOException;

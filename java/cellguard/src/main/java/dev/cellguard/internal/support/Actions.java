@@ -5,7 +5,9 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Consistency;
 import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
@@ -60,5 +62,10 @@ public final class Actions {
   /** Whether replication is applying the mutation, whose cells are then in stored form already. */
   public static boolean isReplicated(Mutation mutation) {
     return !mutation.getAttributesMap().isEmpty() && !mutation.getClusterIds().isEmpty();
+  }
+
+  /** Whether a replica may answer the action while the primary region is away. */
+  public static boolean mayReadReplica(Row action) {
+    return action instanceof Get && ((Get) action).getConsistency() == Consistency.TIMELINE;
   }
 }

@@ -9,6 +9,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Moves between futures and blocking code without changing an exception's type. */
 public final class Futures {
@@ -37,6 +38,16 @@ public final class Futures {
       pool.execute(completion);
     } catch (RejectedExecutionException e) {
       completion.run();
+    }
+  }
+
+  /** Completes a future with a failure if there is one, and else with a value. */
+  public static <T> void complete(
+      CompletableFuture<T> future, T value, @Nullable Throwable failure) {
+    if (failure == null) {
+      future.complete(value);
+    } else {
+      future.completeExceptionally(failure);
     }
   }
 

@@ -1,26 +1,79 @@
 package dev.cellguard.internal.support;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's threads. They start on demand, and end when idle or closed. */
+/**
+ * A connection's threads: one pool of daemons that start on demand and end when idle, and a timer.
+ *
+ * <p>Each kind of work has its own limit and queue over the pool, because one kind may wait for
+ * another and so must not be able to starve it. No limit is above {@code
+ * hbase.hconnection.threads.max}.
+ */
 public final class Workers {
   /** How many threads code the blocks of one value. */
   public static final int CODERS = Math.min(8, Runtime.getRuntime().availableProcessors());
 
+  private static final String THREADS_KEY = "hbase.hconnection.threads.max";
+  private static final int DEFAULT_THREADS = 256;
   private static final int HELPER_THREADS = 16;
   private static final int BLOCKING_THREADS = 32;
-  private static final int IDLE_SECONDS = 10;
 
-  private final ExecutorService helpers = pool("cellguard-helper", HELPER_THREADS);
-  private final ExecutorService blocking = pool("cellguard-worker", BLOCKING_THREADS);
+  /** Also bounds the load on hbase:meta when a server with many regions dies. */
+  private static final int PROBE_THREADS = 16;
+
+  private static final int IDLE_SECONDS = 10;
+  private static final int IDLE_WHEN_CLOSED_MS = 10;
+
+  private final ThreadPoolExecutor threads =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          IDLE_SECONDS,
+          SECONDS,
+          new SynchronousQueue<>(),
+          daemons("cellguard-worker"));
+  private final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(1, daemons("cellguard-timer"));
+  private final Executor helpers;
+  private final Executor blocking;
+  private final Executor probes;
+  private final Executor senders;
+  private volatile boolean closed;
+
+  /** Creates threads within HBase's default limit. */
+  public Workers() {
+    this(DEFAULT_THREADS);
+  }
+
+  /** Creates threads within the user's limit. */
+  public Workers(Configuration conf) {
+    this(conf.getInt(THREADS_KEY, DEFAULT_THREADS));
+  }
+
+  private Workers(int stated) {
+    // Zero means the same to the stock client.
+    int limit = stated > 0 ? stated : Runtime.getRuntime().availableProcessors() * 8;
+    helpers = untilClosed(new LimitedExecutor(threads, Math.min(HELPER_THREADS, limit)));
+    blocking = untilClosed(new LimitedExecutor(threads, Math.min(BLOCKING_THREADS, limit)));
+    probes = new LimitedExecutor(threads, Math.min(PROBE_THREADS, limit));
+    senders = new LimitedExecutor(threads, limit);
+    timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
+    timer.allowCoreThreadTimeOut(true);
+  }
 
   /** One step of a parallel loop. */
   public interface Step {
@@ -30,21 +83,50 @@ public final class Workers {
 
   /** A pool of daemon threads with an unbounded queue. */
   public static ExecutorService pool(String name, int threads) {
-    AtomicInteger started = new AtomicInteger();
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
-            threads,
-            threads,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            task -> {
-              Thread thread = new Thread(task, name + "-" + started.incrementAndGet());
-              thread.setDaemon(true);
-              return thread;
-            });
+            threads, threads, IDLE_SECONDS, SECONDS, new LinkedBlockingQueue<>(), daemons(name));
     pool.allowCoreThreadTimeOut(true);
     return pool;
+  }
+
+  private static ThreadFactory daemons(String name) {
+    AtomicInteger started = new AtomicInteger();
+    return task -> {
+      Thread thread = new Thread(task, name + "-" + started.incrementAndGet());
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  private Executor untilClosed(Executor executor) {
+    return task -> {
+      if (closed) {
+        throw new RejectedExecutionException("The connection is closed");
+      }
+      executor.execute(task);
+    };
+  }
+
+  /** Where the blocking client looks regions up and probes them. */
+  public Executor probes() {
+    return probes;
+  }
+
+  /** Where mutators send their batches, and asynchronous calls are tried again. */
+  public Executor senders() {
+    return senders;
+  }
+
+  /** For work that its starter bounds, such as one listener's call for each mutator. */
+  public Executor unbounded() {
+    return threads;
+  }
+
+  /** Runs a task that does not block, after a pause. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The tasks report through futures of their own.
+  public void after(long delayMs, Runnable task) {
+    timer.schedule(task, delayMs, MILLISECONDS);
   }
 
   /** Where the asynchronous client does what must stay off an event loop. */
@@ -70,10 +152,11 @@ public final class Workers {
     loop.finish();
   }
 
-  /** Lets the threads end once their queued work is done. */
+  /** Refuses further coding, and lets the threads end. Requests in progress still get an answer. */
   public void close() {
-    helpers.shutdown();
-    blocking.shutdown();
+    closed = true;
+    threads.setKeepAliveTime(IDLE_WHEN_CLOSED_MS, MILLISECONDS);
+    timer.setKeepAliveTime(IDLE_WHEN_CLOSED_MS, MILLISECONDS);
   }
 
   private static final class Loop implements Runnable {

@@ -3,6 +3,8 @@ package dev.cellguard.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Nonces;
+import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
@@ -21,10 +23,20 @@ import org.jspecify.annotations.Nullable;
  * <p>Calls are prepared only as their request fills, so a long list is never coded all at once.
  * Quick steps run on whichever thread reaches them and the others on {@code slow}, which for the
  * blocking client is the calling thread too.
+ *
+ * <p>A slow step holds a worker and part of the fetch budget, so it does not wait for an absent
+ * region. It ends with a {@link RegionAwayException}, and its request is sent again, to wait in the
+ * retry engine like any other and within the same operation timeout.
  */
 final class Dispatch {
   /** Well below what a server takes, because a request is copied on both sides while in flight. */
   private static final long BATCH_BYTES = 64 << 20;
+
+  /**
+   * The most bytes of other writes that share a request with an increment or append. HBase 2.6 lets
+   * the reply to those point into the request's buffers, and can crash once a large one is freed.
+   */
+  private static final long BYTES_BESIDE_A_COUNTER = 1 << 20;
 
   private final Backend backend;
   private final Executor slow;
@@ -56,15 +68,22 @@ final class Dispatch {
     List<Call> sent = new ArrayList<>(calls.size());
     List<Request> requests = new ArrayList<>(calls.size());
     long bytes = 0;
+    long otherBytes = 0;
+    boolean hasCounter = false;
     int next = 0;
     for (; next < calls.size(); next++) {
       Call call = calls.get(next);
       Request request = prepare(call);
       if (request != null) {
         bytes += call.requestBytes;
-        if (bytes > batchBytes && !sent.isEmpty()) {
+        boolean isCounter = Nonces.isNeededBy(call.action);
+        otherBytes += isCounter ? 0 : call.requestBytes;
+        hasCounter |= isCounter;
+        boolean isFull = bytes > batchBytes || (hasCounter && otherBytes > BYTES_BESIDE_A_COUNTER);
+        if (isFull && !sent.isEmpty()) {
           break;
         }
+        request.serve(call);
         sent.add(call);
         requests.add(request);
       }
@@ -127,6 +146,7 @@ final class Dispatch {
       try {
         if (failure != null) {
           call.recover(Futures.unwrap(failure));
+          call.request = null;
         } else if (call.finishesQuickly(requireNonNull(reply))) {
           finish(call, reply);
         } else {
@@ -149,10 +169,15 @@ final class Dispatch {
     }
 
     private void finish(Call call, Object reply) throws IOException {
-      Object outcome = call.finish(reply);
+      Object outcome;
+      try {
+        outcome = call.finish(reply);
+      } catch (RegionAwayException e) {
+        return;
+      }
+      // Lets go of the coded blocks while the rest of a long list is still on its way.
+      call.request = null;
       if (outcome != Call.AGAIN) {
-        // Lets go of the coded blocks while the rest of a long list is still on its way.
-        call.request = null;
         call.complete(asBatch ? call.asPartOfBatch(outcome) : outcome);
       }
     }
@@ -171,7 +196,6 @@ final class Dispatch {
       List<Call> next = new ArrayList<>(0);
       for (Call call : sent) {
         if (!call.isDone()) {
-          call.request = null;
           next.add(call);
         }
       }

@@ -6,17 +6,17 @@ import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.monitor.Monitor;
+import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.internal.read.FetchBudget;
 import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.reclaim.Reclaimer;
+import dev.cellguard.internal.support.Users;
 import dev.cellguard.internal.support.Workers;
 import dev.cellguard.internal.write.ObjectPolicy;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.security.SecurityCapability;
@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class Guard implements Closeable {
   private final Configuration conf;
   private final Settings settings;
-  private final Workers workers = new Workers();
+  private final Workers workers;
   private final FetchBudget budget = new FetchBudget();
-  private final ConcurrentMap<TableName, TableState> tables = new ConcurrentHashMap<>();
+  private final RecentTables<TableState> tables = new RecentTables<>(this::newState, state -> true);
   private final SideConnection side;
   private final ObjectStore objects;
   private final Cluster cluster;
@@ -49,16 +49,26 @@ public final class Guard implements Closeable {
    *
    * @param cluster null if only a table or a mutator is at hand
    * @param user whom any further connection acts as
+   * @param workers closed with the guard
+   * @param stock the stock connection, table or mutator that is guarded
    */
-  public Guard(Configuration conf, User user, @Nullable Cluster cluster) throws IOException {
+  public Guard(
+      Configuration conf, User user, @Nullable Cluster cluster, Workers workers, Object stock)
+      throws IOException {
+    this.workers = workers;
     this.conf = conf;
     this.settings = check(conf);
-    this.side = new SideConnection(conf, user);
+    this.side = new SideConnection(conf, user, stock);
     this.objects = new ObjectStore(settings, conf, user, side::clusterId);
     Cluster source = cluster == null ? side : cluster;
     this.cluster = source;
     this.reclaimer = new Reclaimer(source::backend, () -> checkUnlabelled(source), settings);
     Monitor.retain(this);
+  }
+
+  /** The guard of a table or mutator that is wrapped on its own. */
+  public static Guard standalone(Object stock, Configuration conf) throws IOException {
+    return new Guard(conf, Users.of(stock, conf), null, new Workers(conf), stock);
   }
 
   /** Throws if no guard could be made, so that a connection need not be opened to find out. */
@@ -82,6 +92,11 @@ public final class Guard implements Closeable {
     return settings;
   }
 
+  /** The cluster's id, which needs no master. Blocks. */
+  public String clusterId() throws IOException {
+    return side.clusterId();
+  }
+
   /** The external roots. */
   public ObjectStore objects() {
     return objects;
@@ -94,12 +109,12 @@ public final class Guard implements Closeable {
 
   /** Operations that do all their work on the calling thread. */
   public TableOperations blocking(Backend backend) {
-    return new TableOperations(this, backend, state(backend.table()), Runnable::run);
+    return new TableOperations(this, backend, tables.get(backend.table()), Runnable::run);
   }
 
   /** Operations that move coding and waiting to the connection's workers. */
   public TableOperations nonBlocking(Backend backend) {
-    return new TableOperations(this, backend, state(backend.table()), workers.blocking());
+    return new TableOperations(this, backend, tables.get(backend.table()), workers.blocking());
   }
 
   /** Finishes background work. Call it before closing the stock connection. */
@@ -120,18 +135,15 @@ public final class Guard implements Closeable {
     return side;
   }
 
-  private TableState state(TableName table) {
-    return tables.computeIfAbsent(
-        table,
-        name ->
-            new TableState(
-                new WriteEncoder(
-                    name,
-                    settings,
-                    workers,
-                    new ObjectPolicy(objects, () -> cluster.backend(name).descriptor())),
-                new TableReader(name, settings, workers, budget, objects),
-                Monitor.of(name)));
+  private TableState newState(TableName name) {
+    return new TableState(
+        new WriteEncoder(
+            name,
+            settings,
+            workers,
+            new ObjectPolicy(objects, () -> cluster.backend(name).descriptor())),
+        new TableReader(name, settings, workers, budget, objects),
+        Monitor.of(name));
   }
 
   private static void checkUnlabelled(Cluster cluster) throws IOException {

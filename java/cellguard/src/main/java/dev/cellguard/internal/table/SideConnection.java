@@ -1,44 +1,57 @@
 package dev.cellguard.internal.table;
 
+import dev.cellguard.internal.backend.AsyncBackend;
 import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.backend.SyncBackend;
+import dev.cellguard.internal.backend.WaitingBackend;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.support.Configurations;
+import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.support.Internals;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.EnumSet;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.ClusterMetrics;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.Admin;
-import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.MetricsConnection;
 import org.apache.hadoop.hbase.client.security.SecurityCapability;
 import org.apache.hadoop.hbase.codec.KeyValueCodecWithTags;
 import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A second stock connection, opened only if needed. Its codec shows the tags that the default one
- * hides, and it does the background work of a table or mutator that was wrapped on its own.
+ * A second RPC client, opened only if needed. Its codec shows the tags that the default one hides,
+ * and it does the background work of a table or mutator whose connection is out of reach.
+ *
+ * <p>It borrows the registry of the user's connection, so it costs no ZooKeeper session. Only a
+ * client that is not HBase's own has none to lend.
  */
 final class SideConnection implements Guard.Cluster, Closeable {
   private final Configuration conf;
   private final User user;
-  private @Nullable Connection connection;
+  private final Object owner;
+  private @Nullable AsyncConnection connection;
   private boolean closed;
 
-  SideConnection(Configuration conf, User user) {
+  /** {@code stock} is the user's connection, table or mutator. */
+  SideConnection(Configuration conf, User user, Object stock) {
     this.conf = conf;
     this.user = user;
+    this.owner = Internals.follow(stock, "ap", "connection", "conn");
   }
 
   @Override
   public Backend backend(TableName table) {
     try {
-      return new SyncBackend(open().getTable(table));
+      return new WaitingBackend(new AsyncBackend(open().getTable(table)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -46,16 +59,17 @@ final class SideConnection implements Guard.Cluster, Closeable {
 
   @Override
   public List<SecurityCapability> securityCapabilities() throws IOException {
-    try (Admin admin = open().getAdmin()) {
-      return admin.getSecurityCapabilities();
-    }
+    return Futures.await(open().getAdmin().getSecurityCapabilities());
   }
 
-  /** Only the master states the id to clients of every supported version. */
+  /** The cluster's id, which a connection holds unless it was made while HBase was down. */
   String clusterId() throws IOException {
-    try (Admin admin = open().getAdmin()) {
-      return admin.getClusterMetrics(EnumSet.of(ClusterMetrics.Option.CLUSTER_ID)).getClusterId();
+    Object held = Internals.follow(owner, "rpcClient", "clusterId");
+    if (held instanceof String && !held.equals(HConstants.CLUSTER_ID_DEFAULT)) {
+      return (String) held;
     }
+    Object registry = Internals.follow(owner, "registry");
+    return idIn(registry != owner ? registry : Internals.follow(open(), "registry"));
   }
 
   @Override
@@ -66,15 +80,53 @@ final class SideConnection implements Guard.Cluster, Closeable {
     }
   }
 
-  private synchronized Connection open() throws IOException {
+  private synchronized AsyncConnection open() throws IOException {
     if (closed) {
       throw new IOException("The connection is closed");
     }
     if (connection == null) {
-      Configuration stock = Settings.withoutHooks(conf);
-      stock.set(HConstants.RPC_CODEC_CONF_KEY, KeyValueCodecWithTags.class.getName());
-      connection = ConnectionFactory.createConnection(stock, user);
+      Configuration tagged = Configurations.copy(conf);
+      tagged.set(HConstants.RPC_CODEC_CONF_KEY, KeyValueCodecWithTags.class.getName());
+      tagged.setBoolean(MetricsConnection.CLIENT_SIDE_METRICS_ENABLED_KEY, false);
+      Class<?> type = Internals.type("AsyncConnectionImpl");
+      Object registry = Internals.follow(owner, "registry");
+      if (registry == owner) {
+        tagged.set(Settings.ASYNC_HOOK, type.getName());
+        connection = Futures.await(ConnectionFactory.createAsyncConnection(tagged, user));
+      } else {
+        Object attributes = Internals.follow(owner, "rpcClient", "connectionAttributes");
+        Object named = attributes instanceof Map ? attributes : Collections.emptyMap();
+        connection =
+            (AsyncConnection)
+                Internals.create(type, tagged, borrowed(registry), clusterId(), user, named);
+      }
     }
     return connection;
+  }
+
+  private static String idIn(Object registry) throws IOException {
+    try {
+      Method method = Internals.type("ConnectionRegistry").getMethod("getClusterId");
+      method.setAccessible(true);
+      Object id = Futures.await((Future<?>) method.invoke(registry));
+      if (id == null) {
+        throw new IOException("The cluster has no id yet; try again once HBase is up");
+      }
+      return (String) id;
+    } catch (ReflectiveOperationException e) {
+      throw new IOException("Cannot read the cluster's id", e);
+    }
+  }
+
+  /** A connection closes its registry, and this one's is not its own. */
+  private static Object borrowed(Object registry) {
+    Class<?> type = Internals.type("ConnectionRegistry");
+    return Proxy.newProxyInstance(
+        type.getClassLoader(),
+        new Class<?>[] {type},
+        (proxy, method, arguments) -> {
+          method.setAccessible(true);
+          return method.getName().equals("close") ? null : method.invoke(registry, arguments);
+        });
   }
 }

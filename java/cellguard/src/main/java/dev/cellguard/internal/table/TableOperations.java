@@ -159,7 +159,7 @@ public final class TableOperations {
 
   private Call newCall(Row action, long clientLimitBytes) {
     if (action instanceof Get) {
-      return new GetCall(backend, state.reader, (Get) action);
+      return new GetCall(backend.impatient(), state.reader, (Get) action);
     }
     Condition condition =
         action instanceof CheckAndMutate ? new Condition(this, (CheckAndMutate) action) : null;

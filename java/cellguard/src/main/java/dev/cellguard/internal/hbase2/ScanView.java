@@ -1,0 +1,92 @@
+package dev.cellguard.internal.hbase2;
+
+import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.Fault;
+import dev.cellguard.internal.retry.RetryEngine;
+import dev.cellguard.internal.support.Configurations;
+import dev.cellguard.internal.support.Futures;
+import java.io.IOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.RegionLocations;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ClusterConnection;
+
+/**
+ * The view for scans. Only the stock scanner's own retries keep a scan's place and read point, so
+ * it gets many of them with a tiny pause. After a failure it tells its connection which row it
+ * needed, on the scanning thread, and that is where it is held until the region is back.
+ */
+final class ScanView extends ConnectionView {
+  private static final String LOG_AFTER_KEY = "hbase.client.start.log.errors.counter";
+
+  private final RetryEngine engine;
+  private final Budget budget;
+
+  ScanView(ClusterConnection stock, Configuration conf, Budget budget, RetryEngine engine)
+      throws IOException {
+    super(stock, polling(conf, budget));
+    this.engine = engine;
+    this.budget =
+        budget.withTimeoutMs(
+            conf.getInt(
+                HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD,
+                HConstants.DEFAULT_HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD));
+  }
+
+  private static Configuration polling(Configuration users, Budget budget) {
+    Configuration conf = Configurations.copy(users);
+    conf.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, budget.scanRetries());
+    conf.setLong(HConstants.HBASE_CLIENT_PAUSE, Budget.SCAN_PAUSE_MS);
+    conf.setLong(Budget.OVERLOAD_PAUSE_KEY, budget.overloadPauseMs());
+    if (!Configuration.isDeprecated(Budget.OLD_OVERLOAD_PAUSE_KEY)) {
+      conf.setLong(Budget.OLD_OVERLOAD_PAUSE_KEY, budget.overloadPauseMs());
+    }
+    conf.setInt(LOG_AFTER_KEY, budget.scanRetries());
+    return conf;
+  }
+
+  /** The scanner does not retry its first lookup, so this one must not fail for a short outage. */
+  @Override
+  public RegionLocations locateRegion(
+      TableName table, byte[] row, boolean useCache, boolean retry, int replicaId)
+      throws IOException {
+    try {
+      return super.locateRegion(table, row, useCache, retry, replicaId);
+    } catch (IOException e) {
+      if (Fault.of(e) != Fault.ABSENT) {
+        throw e;
+      }
+      Futures.await(engine.regionBack(table, probeRow(row), budget));
+      return super.locateRegion(table, row, useCache, retry, replicaId);
+    }
+  }
+
+  @Override
+  public void updateCachedLocations(
+      TableName table, byte[] regionName, byte[] row, Object failure, ServerName server) {
+    super.updateCachedLocations(table, regionName, row, failure, server);
+    // A shorter wait than the scanner's timeout is ended by the number of retries, so it polls.
+    if (budget.waitMs() >= budget.timeoutMs()
+        && failure instanceof Throwable
+        && Fault.of((Throwable) failure) == Fault.ABSENT) {
+      Future<?> back = engine.regionBack(table, probeRow(row), budget);
+      try {
+        back.get();
+      } catch (InterruptedException e) {
+        back.cancel(false);
+        Thread.currentThread().interrupt();
+      } catch (ExecutionException expected) {
+        // The scanner's next attempt finds its time used up, or the table disabled.
+      }
+    }
+  }
+
+  /** A scan may start at the empty row, which no Get can ask for. */
+  private static byte[] probeRow(byte[] row) {
+    return row.length > 0 ? row : new byte[1];
+  }
+}

@@ -1,0 +1,132 @@
+package dev.cellguard.internal.stock;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.cellguard.internal.backend.AsyncBackend;
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.ForwardingBackend;
+import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.RetryEngine;
+import dev.cellguard.internal.retry.Transport;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.AsyncTableBuilder;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+
+/** The stock handles behind one asynchronous table. They differ only in how they retry. */
+public final class AsyncTransport extends ForwardingBackend implements Transport {
+  /** With the tiny pause, about half a second: enough for a move that goes well. */
+  private static final int BRISK_ATTEMPTS = 12;
+
+  private final RetryEngine engine;
+  private final Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders;
+  private final AsyncTable<AdvancedScanResultConsumer> plain;
+  private final Backend plainBackend;
+  private final Backend once;
+  private final Budget budget;
+  private final boolean keepsNonces;
+
+  AsyncTransport(
+      RetryEngine engine,
+      Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders,
+      Budget base,
+      boolean keepsNonces) {
+    this.engine = engine;
+    this.builders = builders;
+    this.plain = builders.get().build();
+    this.plainBackend = new AsyncBackend(plain);
+    this.once = new AsyncBackend(quiet(builders, 1).build(), false);
+    this.budget = base.withTimeoutMs(plain.getOperationTimeout(MILLISECONDS));
+    this.keepsNonces = keepsNonces;
+  }
+
+  /** An outage is logged once, by its gate, and not by each attempt. */
+  private static AsyncTableBuilder<AdvancedScanResultConsumer> quiet(
+      Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders, int attempts) {
+    return builders.get().setMaxAttempts(attempts).setStartLogErrorsCnt(Integer.MAX_VALUE);
+  }
+
+  /** Returns the table with the user's own options. */
+  public AsyncTable<AdvancedScanResultConsumer> stock() {
+    return plain;
+  }
+
+  @Override
+  protected Backend delegate() {
+    return plainBackend;
+  }
+
+  @Override
+  public CompletableFuture<Object> send(Request request) {
+    return once.send(request);
+  }
+
+  @Override
+  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+    return once.sendAll(requests);
+  }
+
+  @Override
+  public Backend within(long timeoutMs) {
+    return new AsyncBackend(
+        quiet(builders, 1).setOperationTimeout(timeoutMs, MILLISECONDS).build(), false);
+  }
+
+  @Override
+  public ResultScanner scan(Scan scan) {
+    return isOneLeg(scan) ? patient().getScanner(scan) : new ResumingScanner(progress(scan), scan);
+  }
+
+  /** Starts a scan that outlasts outages. */
+  public void scan(Scan scan, AdvancedScanResultConsumer consumer) {
+    if (isOneLeg(scan)) {
+      patient().scan(scan, consumer);
+    } else {
+      ScanProgress progress = progress(scan);
+      progress.table().scan(scan, new ResumingConsumer(progress, consumer));
+    }
+  }
+
+  @Override
+  public boolean mayReplay() {
+    return false;
+  }
+
+  @Override
+  public Budget budget() {
+    return budget;
+  }
+
+  @Override
+  public boolean blocks() {
+    return false;
+  }
+
+  @Override
+  public boolean keepsNonces() {
+    return keepsNonces;
+  }
+
+  /** Each stock scanner has metrics of its own, so a second leg would make the caller's wrong. */
+  private boolean isOneLeg(Scan scan) {
+    return budget.isBrief() || scan.isScanMetricsEnabled();
+  }
+
+  private ScanProgress progress(Scan scan) {
+    Budget scanBudget = budget.withTimeoutMs(plain.getScanTimeout(MILLISECONDS));
+    return new ScanProgress(scan, engine, scanBudget, polling(BRISK_ATTEMPTS), patient());
+  }
+
+  private AsyncTable<AdvancedScanResultConsumer> patient() {
+    return budget.isBrief() ? plain : polling(budget.scanRetries() + 1);
+  }
+
+  private AsyncTable<AdvancedScanResultConsumer> polling(int attempts) {
+    return quiet(builders, attempts).setRetryPause(Budget.SCAN_PAUSE_MS, MILLISECONDS).build();
+  }
+}

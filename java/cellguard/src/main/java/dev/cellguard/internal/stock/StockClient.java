@@ -1,0 +1,57 @@
+package dev.cellguard.internal.stock;
+
+import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.Regions;
+import dev.cellguard.internal.retry.RetryEngine;
+import dev.cellguard.internal.retry.SystemScheduler;
+import dev.cellguard.internal.retry.Transport;
+import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.table.Guard;
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.TableName;
+
+/** A stock connection, with the threads and the retry engine that go with it. */
+public abstract class StockClient implements Regions, Guard.Cluster {
+  private final Configuration conf;
+  private final Workers workers;
+  private final Budget budget;
+  private final RetryEngine engine;
+
+  /** Checks the settings. It starts no thread and makes no call to HBase. */
+  protected StockClient(Configuration conf) throws IOException {
+    this.conf = conf;
+    this.budget = Budget.of(conf, Guard.check(conf).outageWaitMs);
+    this.workers = new Workers(conf);
+    this.engine = new RetryEngine(new SystemScheduler(workers), this);
+  }
+
+  /** The stock connection, blocking or asynchronous. */
+  public abstract Closeable connection();
+
+  /**
+   * A table with the connection's own settings. It needs no closing, and none of a user's pools.
+   */
+  public abstract Transport transport(TableName table);
+
+  /** The user's configuration. */
+  public final Configuration configuration() {
+    return conf;
+  }
+
+  /** The connection's threads. */
+  public final Workers workers() {
+    return workers;
+  }
+
+  /** The connection's retries and timeouts, which a table may override. */
+  public final Budget budget() {
+    return budget;
+  }
+
+  /** The connection's retry engine. */
+  public final RetryEngine engine() {
+    return engine;
+  }
+}
