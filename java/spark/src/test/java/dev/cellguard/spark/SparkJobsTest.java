@@ -77,7 +77,6 @@ class SparkJobsTest {
       guarded.close();
       admin.snapshot("twins", ON_THREADS);
       admin.cloneSnapshot("twins", ON_SPARK);
-      admin.deleteSnapshot("twins");
     }
   }
 
@@ -115,7 +114,11 @@ class SparkJobsTest {
         .isEqualTo(expected.toString());
     assertThat(expected)
         .contains(
-            "\"objects\":2", "\"badValues\":1", "\"deadChunkBytes\":300000", "\"joinedRows\":2");
+            "\"objects\":2",
+            "\"snapshots\":1",
+            "\"badValues\":1",
+            "\"deadChunkBytes\":300000",
+            "\"joinedRows\":2");
     try (Connection stock =
             ConnectionFactory.createConnection(EmbeddedHBase.shared().configuration());
         Table table = stock.getTable(ON_SPARK)) {
@@ -151,6 +154,7 @@ class SparkJobsTest {
 
   private static String line(String command, TableName table) {
     return ("--config= -D hbase.zookeeper.quorum=" + quorum() + " -D cellguard.threshold=64k")
+        + (" -D hbase.rootdir=" + EmbeddedHBase.shared().rootDirectory().toUri())
         + (" -D cellguard.external.root=" + root.toUri() + " " + command + " " + table);
   }
 

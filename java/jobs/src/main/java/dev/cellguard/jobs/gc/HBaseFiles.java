@@ -142,7 +142,7 @@ final class HBaseFiles {
     return new RefusedException(
         ("snapshot " + snapshot + " may name any object, and cannot be read: ")
             + firstLine(cause)
-            + (origin == cause ? "" : ": " + firstLine(origin))
+            + (firstLine(cause).contains(firstLine(origin)) ? "" : ": " + firstLine(origin))
             + "; make it readable or delete it, or use --chunks-only",
         cause);
   }
