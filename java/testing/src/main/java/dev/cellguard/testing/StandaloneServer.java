@@ -20,6 +20,9 @@ final class StandaloneServer {
   /** Starts the line of standard output that announces ZooKeeper's port. */
   static final String READY = "ready on port ";
 
+  /** The setting that names a ZooKeeper on loopback, for a server that is not to run its own. */
+  static final String OUTSIDE_ZOOKEEPER_PORT = "test.outside.zookeeper.port";
+
   private StandaloneServer() {}
 
   /** The options of a server's JVM, wherever it runs. */
@@ -29,7 +32,8 @@ final class StandaloneServer {
         "-XX:+UseParallelGC",
         "-XX:-UsePerfData",
         "-Dzookeeper.forceSync=no",
-        "-Dcellguard.test.log=" + System.getProperty("cellguard.test.server.log", "warn"));
+        "-Dlog4j2.configurationFile=classpath:dev/cellguard/testing/server-log4j2.xml",
+        "-Dcellguard.test.server.log=" + System.getProperty("cellguard.test.server.log", "warn"));
   }
 
   /** Spells settings as {@link #main} takes them. */
@@ -78,7 +82,10 @@ final class StandaloneServer {
 
   private static int start(Configuration conf, File directory)
       throws IOException, InterruptedException {
-    int port = new MiniZooKeeperCluster(conf).startup(new File(directory, "zookeeper"));
+    int port = conf.getInt(OUTSIDE_ZOOKEEPER_PORT, 0);
+    if (port == 0) {
+      port = new MiniZooKeeperCluster(conf).startup(new File(directory, "zookeeper"));
+    }
     conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, port);
     int regionServers = conf.getInt("hbase.regionservers", 1);
     // Without this, a second server's metrics clash with the first's.

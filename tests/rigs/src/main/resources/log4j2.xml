@@ -1,6 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Silent unless -Dcellguard.test.log=LEVEL asks for output. LogCapture hears events either way.
-     Log4j looks for XML last, so a project's own configuration wins in any format. -->
+<!-- Silent unless -Dcellguard.test.log=LEVEL asks for output. LogCapture hears events either way. -->
 <Configuration status="error" shutdownHook="disable">
   <Appenders>
     <Console name="console" target="SYSTEM_ERR">
