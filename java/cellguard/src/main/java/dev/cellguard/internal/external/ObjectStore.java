@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +27,8 @@ public final class ObjectStore implements Closeable {
 
   /** Asks a cluster who it is. */
   public interface ClusterId {
-    /** The id as HBase spells it. Blocks. */
-    String get() throws IOException;
+    /** The id as HBase spells it, or null if it cannot be read. Blocks, and needs no master. */
+    @Nullable String get() throws IOException;
   }
 
   /** Creates a store that acts as {@code user}. */
@@ -58,6 +59,11 @@ public final class ObjectStore implements Closeable {
     UUID known = owner;
     if (known == null) {
       String id = clusterId.get();
+      if (id == null || id.equals(HConstants.CLUSTER_ID_DEFAULT)) {
+        throw new IOException(
+            "The cluster's id, which names its directory in cellguard.external.root, cannot be"
+                + " read; check that HBase has started and that its registry can be reached");
+      }
       try {
         known = UUID.fromString(id);
       } catch (IllegalArgumentException setByHand) {

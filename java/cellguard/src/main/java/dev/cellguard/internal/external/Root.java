@@ -1,5 +1,8 @@
 package dev.cellguard.internal.external;
 
+import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.IO_FILE_BUFFER_SIZE_DEFAULT;
+import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.IO_FILE_BUFFER_SIZE_KEY;
+
 import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.support.Futures;
 import java.io.Closeable;
@@ -7,12 +10,18 @@ import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.net.URI;
 import java.security.PrivilegedExceptionAction;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class Root implements Closeable {
   /** How many directories a cluster's objects are spread over. */
   public static final int SHARDS = 256;
+
+  /** Of a directory's mode, what its files keep: only their owner ever writes to them. */
+  private static final int FILE_MODE_BITS = 0644;
 
   private final Path path;
   private final Configuration conf;
@@ -84,7 +96,8 @@ public final class Root implements Closeable {
       return user.runAs((PrivilegedExceptionAction<T>) () -> work.on(files()));
     } catch (InterruptedException e) {
       throw Futures.interrupted(e);
-    } catch (UndeclaredThrowableException e) {
+    } catch (UndeclaredThrowableException | FSError e) {
+      // The local file system reports a full or failing disk as an Error.
       throw new IOException(e.getCause());
     } catch (RuntimeException | NoClassDefFoundError e) {
       // That is how Hadoop reports an unknown host, or a connector that is not on the class path.
@@ -98,6 +111,39 @@ public final class Root implements Closeable {
         files -> {
           work.on(files);
           return true;
+        });
+  }
+
+  /** Starts a file that whoever can read its directory can read. */
+  public FSDataOutputStream create(Path file, boolean overwrite) throws IOException {
+    return call(
+        files -> {
+          // S3 has neither modes nor directories, and charges for pretending.
+          if ("s3a".equals(files.getUri().getScheme())) {
+            return files.create(file, overwrite);
+          }
+          int mode = directories(files).ensure(file.getParent()).toShort() & FILE_MODE_BITS;
+          return files.create(
+              file,
+              new FsPermission((short) mode),
+              overwrite,
+              conf.getInt(IO_FILE_BUFFER_SIZE_KEY, IO_FILE_BUFFER_SIZE_DEFAULT),
+              files.getDefaultReplication(file),
+              files.getDefaultBlockSize(file),
+              null);
+        });
+  }
+
+  /** Closes a file that {@link #create} started, once it would survive a power cut. */
+  void finish(Path file, FSDataOutputStream out) throws IOException {
+    run(
+        files -> {
+          if (files instanceof RawLocalFileSystem) {
+            // No replica would outlive a power cut here, while the cell that follows might.
+            out.hsync();
+            directories(files).syncParents(file);
+          }
+          out.close();
         });
   }
 
@@ -125,13 +171,31 @@ public final class Root implements Closeable {
     return path.toString();
   }
 
+  private Directories directories(FileSystem files) {
+    return new Directories(files, path, FsPermission.getUMask(conf));
+  }
+
+  private FileSystem open() throws IOException {
+    URI uri = path.toUri();
+    Configuration own = new Configuration(conf);
+    // Any part of the program may close what is in Hadoop's cache, where newInstance also puts it.
+    own.setBoolean("fs." + uri.getScheme() + ".impl.disable.cache", true);
+    FsPermission.setUMask(own, new FsPermission((short) 0));
+    // From Hadoop 3.4.3 S3A's default stream reads ahead by up to gigabytes, on the heap.
+    own.setIfUnset("fs.s3a.input.stream.type", "classic");
+    // A reader hears of an object through HBase, which can be sooner than an Observer NameNode
+    // does.
+    List<String> services = new ArrayList<>(own.getTrimmedStringCollection("dfs.nameservices"));
+    services.add(String.valueOf(uri.getHost()));
+    for (String service : services) {
+      own.set("dfs.client.failover.observer.auto-msync-period." + service, "0ms");
+    }
+    return FileSystem.get(uri, own);
+  }
+
   private synchronized FileSystem files() throws IOException {
     if (opened == null && !closed) {
-      Configuration own = new Configuration(conf);
-      // From Hadoop 3.4.3 S3A's default stream reads ahead by up to gigabytes, on the heap.
-      own.setIfUnset("fs.s3a.input.stream.type", "classic");
-      // Not the cached instance, which any other part of the program may close.
-      opened = FileSystem.newInstance(path.toUri(), own);
+      opened = open();
     }
     FileSystem files = opened;
     if (files == null || closed) {

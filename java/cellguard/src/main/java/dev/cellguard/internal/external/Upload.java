@@ -7,8 +7,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.UUID;
 import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +29,9 @@ public final class Upload {
 
   /** The other half is left for the Put's retries and for clocks that disagree. */
   private static final long TRUST_MS = CLAIM_LIFE.toMillis() / 2;
+
+  /** No stream has it before Hadoop 3.3.1, which also brought {@code abort}. */
+  private static final String ABORTABLE = "fs.capability.outputstream.abortable";
 
   private final Root root;
   private final UUID owner;
@@ -56,19 +57,15 @@ public final class Upload {
   /** Adds a stored block. */
   public void write(ByteBuffer block) throws IOException {
     int offset = block.arrayOffset() + block.position();
-    step(files -> stream(files).write(block.array(), offset, block.remaining()));
+    step(files -> stream().write(block.array(), offset, block.remaining()));
   }
 
   /** Returns once the store has the whole object. */
   public void complete() throws IOException {
     step(
         files -> {
-          if (files instanceof RawLocalFileSystem) {
-            // No replica would outlive a power cut here, while the cell that follows might.
-            stream(files).hsync();
-          }
-          stream(files).close();
-          keepClaim(files);
+          root.finish(root.object(owner, id), stream());
+          keepClaim();
         });
   }
 
@@ -80,9 +77,13 @@ public final class Upload {
   /** Removes the object. Only for when no Put that names it has been sent. */
   public void discard() {
     FSDataOutputStream started = out;
-    if (started != null) {
+    if (claimedMs != 0) {
       tidy(
           files -> {
+            // Closing would complete an upload to S3, and a versioned bucket would keep it.
+            if (started != null && started.hasCapability(ABORTABLE)) {
+              started.abort();
+            }
             IOUtils.closeStream(started);
             files.delete(root.object(owner, id), false);
             files.delete(root.claim(owner, id), false);
@@ -90,22 +91,22 @@ public final class Upload {
     }
   }
 
-  private FSDataOutputStream stream(FileSystem files) throws IOException {
-    keepClaim(files);
+  private FSDataOutputStream stream() throws IOException {
+    keepClaim();
     if (out == null) {
-      out = files.create(root.object(owner, id), false);
+      out = root.create(root.object(owner, id), false);
     }
     return out;
   }
 
-  private void keepClaim(FileSystem files) throws IOException {
+  private void keepClaim() throws IOException {
     long nowMs = System.currentTimeMillis();
     if (out != null && nowMs - claimedMs > TRUST_MS) {
       throw new IOException("the upload stood still for so long that gc may have removed it");
     }
     if (nowMs - claimedMs > RENEW_AFTER_MS) {
       // Appending, setting times and renaming are not on offer in every store.
-      files.create(root.claim(owner, id), true).close();
+      root.create(root.claim(owner, id), true).close();
       claimedMs = nowMs;
     }
   }
@@ -122,10 +123,16 @@ public final class Upload {
   }
 
   private void tidy(Root.Action work) {
+    // An interrupt is a common reason to be here, and would make each call to the store fail.
+    boolean interrupted = Thread.interrupted();
     try {
       root.run(work);
     } catch (IOException e) {
       LOG.debug("Leaving what remains of upload {} to gc", id, e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 

@@ -99,13 +99,14 @@ public final class ObjectRoot {
 
   /** Replaces a shard's quarantine list, or removes it if there are no bytes. */
   public void writeQuarantine(int shard, byte[] list) throws IOException {
+    // The last list may be another user's, whose files can be removed but not overwritten.
+    root.delete(quarantine(shard));
     if (list.length == 0) {
-      root.delete(quarantine(shard));
       return;
     }
     root.run(
         files -> {
-          try (OutputStream out = files.create(quarantine(shard), true)) {
+          try (OutputStream out = root.create(quarantine(shard), true)) {
             out.write(list);
           }
         });
