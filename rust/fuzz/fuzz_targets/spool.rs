@@ -18,14 +18,15 @@ fn records(file: &[u8]) -> Vec<(u64, Vec<u8>)> {
         format::read_record(Cursor::new(file), contents.salt, record.offset)
             .expect("a record that the scan listed")
     };
-    contents.pending.iter().map(read).collect()
+    let listed = contents.pending.iter().chain(&contents.stranded);
+    listed.map(read).collect()
 }
 
 fuzz_target!(|input: (Vec<(u64, Vec<u8>)>, Vec<(u16, u8)>, u16, &[u8])| {
     let (written, edits, cut, garbage) = input;
     records(garbage);
 
-    let mut file = format::file_header(b"cluster", SALT);
+    let mut file = format::file_header(format::Kind::Log, b"cluster", SALT);
     records(&[&file, garbage].concat());
 
     for (stamp, payload) in &written {

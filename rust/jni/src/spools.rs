@@ -45,18 +45,7 @@ fn tickets(env: &Env, array: &JLongArray) -> Outcome<Vec<Ticket>> {
     Ok(values.iter().map(|it| Ticket(it.cast_unsigned())).collect())
 }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_hasFiles<'local>(
-    env: EnvUnowned<'local>,
-    _class: JClass<'local>,
-    directory: JString<'local>,
-) -> bool {
-    export(env, |env| {
-        Ok(!Spool::files(Path::new(&directory.try_to_string(env)?))?.is_empty())
-    })
-}
-
-/// Returns the handle and the pending, expired and torn counts, or null if `may_be_locked` and it is.
+/// Returns the handle and the expired, stranded and torn counts, or null if `may_be_locked` and it is.
 #[unsafe(no_mangle)]
 extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_open<'local>(
     env: EnvUnowned<'local>,
@@ -80,8 +69,8 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_open<'local>(
         let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
         let values = [
             handle,
-            recovery.pending.try_into()?,
             recovery.expired.try_into()?,
+            recovery.stranded.try_into()?,
             recovery.torn_bytes.try_into()?,
         ];
         let array = arrays::new_longs(env, &values)?;
@@ -111,20 +100,26 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_append<'local>(
     })
 }
 
-/// Returns the payload, or null after the last, and puts ticket and stamp into `ticket_and_stamp`.
+/// Returns the payload, or null after the last. `facts` gets the ticket, the stamp, and 1 if released.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_pollLeftover<'local>(
+extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_nextLeftover<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     handle: i64,
-    ticket_and_stamp: JLongArray<'local>,
+    from_ticket: i64,
+    facts: JLongArray<'local>,
 ) -> JByteArray<'local> {
     export(env, |env| {
-        let Some(leftover) = with_spool(handle, Spool::poll_leftover)? else {
+        let from = Ticket(from_ticket.try_into()?);
+        let Some(leftover) = with_spool(handle, |spool| spool.next_leftover(from))? else {
             return Ok(JByteArray::default());
         };
-        let values = [leftover.ticket.0.cast_signed(), leftover.stamp.try_into()?];
-        ticket_and_stamp.set_region(env, 0, &values)?;
+        let values = [
+            leftover.ticket.0.try_into()?,
+            leftover.stamp.try_into()?,
+            leftover.released.into(),
+        ];
+        facts.set_region(env, 0, &values)?;
         Ok(env.byte_array_from_slice(&leftover.payload)?)
     })
 }
@@ -135,23 +130,17 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_settle<'local>(
     _class: JClass<'local>,
     handle: i64,
     array: JLongArray<'local>,
+    quarantine: bool,
 ) {
     export(env, |env| {
         let tickets = tickets(env, &array)?;
-        with_spool(handle, |spool| spool.settle(&tickets))
-    });
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_quarantine<'local>(
-    env: EnvUnowned<'local>,
-    _class: JClass<'local>,
-    handle: i64,
-    array: JLongArray<'local>,
-) {
-    export(env, |env| {
-        let tickets = tickets(env, &array)?;
-        with_spool(handle, |spool| spool.quarantine(&tickets))
+        with_spool(handle, |spool| {
+            if quarantine {
+                spool.quarantine(&tickets)
+            } else {
+                spool.settle(&tickets)
+            }
+        })
     });
 }
 

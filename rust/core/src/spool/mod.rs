@@ -2,23 +2,27 @@
 //!
 //! A spool is a locked directory of append-only files; [`format`] gives their bytes. A write is
 //! appended before it is accepted, and settled once HBase has it or its failure is reported. A file
-//! goes when all its writes are settled. Payloads are opaque here, and the time is an argument.
+//! goes when all its writes are settled, or sooner if few are left and can be copied.
+//! Payloads are opaque here, and the time is an argument.
 
 pub mod format;
 mod segment;
+mod shrink;
 mod stamps;
+mod sync;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use format::Unreadable;
-use segment::{Segment, create_private_directory, private_file, sync_directory};
+use format::{Kind, Unreadable};
+use segment::{Segment, create_private_directory, private_file};
 use stamps::Stamps;
+use sync::Health;
+pub use sync::Sync;
 
 /// A file takes no more records once it has this size.
 const SEGMENT_BYTES: u64 = 16 << 20;
@@ -71,30 +75,32 @@ pub enum Error {
         /// What the operating system said.
         cause: io::Error,
     },
+    /// A sync has failed.
+    #[error(
+        "The spool {} could not be synced: {cause}; check its disk and free space, then connect \
+         again",
+        directory.display()
+    )]
+    Broken {
+        /// The spool.
+        directory: PathBuf,
+        /// What the operating system said.
+        cause: String,
+    },
 }
 
-/// Names one record until it is settled: its file's number, then its offset, 32 bits each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Names one record until it is settled. Tickets rise in the order accepted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(pub u64);
-
-impl Ticket {
-    fn new(segment: u32, offset: u64) -> Self {
-        Self(u64::from(segment) << 32 | offset)
-    }
-
-    fn split(self) -> (u32, u64) {
-        ((self.0 >> 32) as u32, self.0 & u64::from(u32::MAX))
-    }
-}
 
 /// What opening a spool found.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Recovery {
-    /// Writes to replay.
-    pub pending: u64,
-    /// Writes set aside for their age.
+    /// Writes quarantined for their age.
     pub expired: u64,
-    /// Bytes of unfinished records that were dropped.
+    /// Writes quarantined because they lay behind a hole.
+    pub stranded: u64,
+    /// Bytes of holes and unfinished records that were dropped.
     pub torn_bytes: u64,
 }
 
@@ -105,6 +111,8 @@ pub struct Leftover {
     pub ticket: Ticket,
     /// The timestamp that it was given.
     pub stamp: u64,
+    /// Whether a person has released it from quarantine, and so wants it whatever the risk.
+    pub released: bool,
     /// What was appended.
     pub payload: Vec<u8>,
 }
@@ -113,40 +121,22 @@ pub struct Leftover {
 pub struct Spool {
     directory: PathBuf,
     cluster_id: String,
-    /// Every file with pending records, and the one being appended to.
-    segments: BTreeMap<u32, Segment>,
-    next_number: u32,
-    /// The file that takes appends, once there is one. Files of earlier runs never do.
-    active: Option<u32>,
+    /// Every file with pending records, and the active one. No ticket of a file is below its key.
+    segments: BTreeMap<Ticket, Segment>,
+    /// The file that takes appends, if there is one. Files of earlier runs never do.
+    active: Option<Ticket>,
     quarantine: Option<Segment>,
-    leftovers: VecDeque<Ticket>,
+    next_ticket: Ticket,
+    /// The tickets below this one are of earlier runs.
+    first_new: Ticket,
+    files_created: u32,
     directory_dirty: bool,
+    /// Set when a rewrite has failed, until a file comes or goes.
+    cannot_shrink: bool,
+    health: Health,
     stamps: Stamps,
     random: fastrand::Rng,
     _lock: File,
-}
-
-/// The disk work that makes the changes so far survive a power cut. It needs no lock on the spool,
-/// so appends go on meanwhile and share the next one.
-#[must_use]
-pub struct Sync {
-    files: Vec<Arc<File>>,
-    directory: PathBuf,
-    directory_dirty: bool,
-}
-
-impl Sync {
-    /// Waits for the disk.
-    pub fn run(self) -> Result<(), Error> {
-        let failed = io_failure(&self.directory);
-        for file in &self.files {
-            file.sync_data().map_err(&failed)?;
-        }
-        if self.directory_dirty {
-            sync_directory(&self.directory).map_err(&failed)?;
-        }
-        Ok(())
-    }
 }
 
 fn io_failure(directory: &Path) -> impl Fn(io::Error) -> Error {
@@ -156,10 +146,21 @@ fn io_failure(directory: &Path) -> impl Fn(io::Error) -> Error {
     }
 }
 
+/// Lists the spool files in `directory`, oldest first.
+fn files(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(directory)? {
+        paths.push(entry?.path());
+    }
+    paths.retain(|path| path.extension().is_some_and(|found| found == EXTENSION));
+    paths.sort();
+    Ok(paths)
+}
+
 impl Spool {
     /// Locks `directory`, creating it if need be, and reads what earlier runs left. Writes stamped
-    /// before `oldest_stamp` go to quarantine: HBase may have compacted away a delete that should
-    /// mask them. `cluster_id` has at most [`format::CLUSTER_ID_BYTES`].
+    /// before `oldest_stamp` go to quarantine. `cluster_id` has at most
+    /// [`format::CLUSTER_ID_BYTES`].
     pub fn open(
         directory: &Path,
         cluster_id: &str,
@@ -176,94 +177,108 @@ impl Spool {
             fs::TryLockError::WouldBlock => Error::Locked(directory.to_owned()),
             fs::TryLockError::Error(cause) => failed(cause),
         })?;
+        let _usually_absent = fs::remove_file(directory.join(shrink::UNFINISHED));
         let mut spool = Self {
             directory: directory.to_owned(),
             cluster_id: cluster_id.to_owned(),
             segments: BTreeMap::new(),
-            next_number: 0,
             active: None,
             quarantine: None,
-            leftovers: VecDeque::new(),
+            next_ticket: Ticket(0),
+            first_new: Ticket(0),
+            files_created: 0,
             directory_dirty: false,
+            cannot_shrink: false,
+            health: Health::default(),
             stamps: Stamps::default(),
             random: fastrand::Rng::with_seed(seed),
             _lock: lock,
         };
         let mut recovery = Recovery::default();
-        let mut expired = Vec::new();
-        for path in Self::files(directory)? {
-            let (number, contents) = spool.load(path)?;
-            recovery.torn_bytes += contents.torn_bytes;
-            for record in contents.pending {
-                let ticket = Ticket::new(number, record.offset);
-                if record.stamp < oldest_stamp {
-                    expired.push(ticket);
-                } else {
-                    spool.leftovers.push_back(ticket);
-                }
-            }
+        let mut unsafe_to_replay = Vec::new();
+        for path in files(directory).map_err(&failed)? {
+            unsafe_to_replay.extend(spool.load(path, oldest_stamp, &mut recovery)?);
         }
-        spool.quarantine(&expired)?;
-        recovery.expired = expired.len() as u64;
-        recovery.pending = spool.leftovers.len() as u64;
+        spool.first_new = spool.next_ticket;
+        spool.quarantine(&unsafe_to_replay)?;
         Ok((spool, recovery))
     }
 
-    /// Lists the spool files in `directory`, oldest first. It takes no lock.
-    pub fn files(directory: &Path) -> Result<Vec<PathBuf>, Error> {
-        let entries = match fs::read_dir(directory) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            other => other.and_then(Iterator::collect::<io::Result<Vec<_>>>),
-        };
-        let mut paths: Vec<_> = entries
-            .map_err(io_failure(directory))?
-            .iter()
-            .map(fs::DirEntry::path)
-            .filter(|path| path.extension().is_some_and(|found| found == EXTENSION))
-            .collect();
-        paths.sort();
-        Ok(paths)
-    }
-
-    fn load(&mut self, path: PathBuf) -> Result<(u32, format::Contents), Error> {
-        let read = || {
-            let file = private_file().open(&path)?;
-            let contents = format::scan(&file)?;
-            Ok((file, contents))
-        };
-        let (file, contents) = read().map_err(|cause| Error::Unreadable {
-            path: path.clone(),
-            cause,
-        })?;
-        let pending = contents.pending.len();
-        if pending > 0 && contents.cluster_id != self.cluster_id.as_bytes() {
+    /// Adds an earlier run's file, and returns those of its writes that must not be replayed.
+    fn load(
+        &mut self,
+        path: PathBuf,
+        oldest_stamp: u64,
+        recovery: &mut Recovery,
+    ) -> Result<Vec<Ticket>, Error> {
+        let (mut segment, contents) = Segment::load(path)?;
+        let is_empty = contents.pending.is_empty() && contents.stranded.is_empty();
+        if !is_empty && contents.cluster_id != self.cluster_id.as_bytes() {
             return Err(Error::OtherCluster {
-                path,
+                path: segment.path,
                 found: String::from_utf8_lossy(&contents.cluster_id).into_owned(),
                 expected: self.cluster_id.clone(),
             });
         }
         self.stamps.pass(contents.last_stamp);
-        let number = self.add(Segment::over(path, file, contents.salt, 0, pending));
-        Ok((number, contents))
+        let first = self.take_ticket();
+        let mut unsafe_to_replay = Vec::new();
+        for record in contents.pending {
+            let ticket = self.take_ticket();
+            segment.hold(ticket, record);
+            if record.stamp < oldest_stamp && segment.kind == Kind::Log {
+                recovery.expired += 1;
+                unsafe_to_replay.push(ticket);
+            }
+        }
+        for record in contents.stranded {
+            let ticket = self.take_ticket();
+            segment.hold(ticket, record);
+            recovery.stranded += 1;
+            unsafe_to_replay.push(ticket);
+        }
+        recovery.torn_bytes += contents.torn_bytes;
+        self.segments.insert(first, segment);
+        Ok(unsafe_to_replay)
     }
 
-    fn add(&mut self, segment: Segment) -> u32 {
-        let number = self.next_number;
-        self.next_number = number.wrapping_add(1);
-        self.segments.insert(number, segment);
-        number
+    fn take_ticket(&mut self) -> Ticket {
+        let ticket = self.next_ticket;
+        self.next_ticket.0 += 1;
+        ticket
     }
 
-    fn create(&mut self, stamp: u64, extension: &str) -> Result<Segment, Error> {
+    fn segment_of(&mut self, ticket: Ticket) -> &mut Segment {
+        let earlier = self.segments.range_mut(..=ticket).next_back();
+        earlier.expect("a pending ticket").1
+    }
+
+    fn create(&mut self, stamp: u64, kind: Kind) -> Result<Segment, Error> {
         let salt = self.random.u32(..);
-        let name = format!(
-            "{stamp:015}-{:08x}-{salt:08x}.{extension}",
-            self.next_number
-        );
+        let extension = match kind {
+            Kind::Log => EXTENSION,
+            Kind::Quarantine => QUARANTINE_EXTENSION,
+        };
+        let number = self.files_created;
+        self.files_created = number.wrapping_add(1);
+        let name = format!("{stamp:015}-{number:08x}-{salt:08x}.{extension}");
         self.directory_dirty = true;
-        Segment::create(self.directory.join(name), &self.cluster_id, salt)
+        Segment::create(self.directory.join(name), kind, &self.cluster_id, salt)
             .map_err(io_failure(&self.directory))
+    }
+
+    fn start_file(&mut self, stamp: u64) -> Result<(), Error> {
+        // Otherwise a power cut could keep this file's writes, and lose earlier ones of their rows.
+        if let Some(last) = self.segments.values().next_back() {
+            let sync = || last.file.sync_data();
+            self.health.watch(&self.directory, sync)?;
+        }
+        let segment = self.create(stamp, Kind::Log)?;
+        let first = self.take_ticket();
+        self.segments.insert(first, segment);
+        self.active = Some(first);
+        self.cannot_shrink = false;
+        Ok(())
     }
 
     /// Hands a write to the operating system, where it survives this process, and returns its
@@ -275,22 +290,20 @@ impl Spool {
         payload: &[u8],
         now_ms: u64,
     ) -> Result<(Ticket, u64), Error> {
+        self.health.check(&self.directory)?;
         let stamp = self.stamps.next(row_hash, is_delete, now_ms);
-        let number = match self.active {
-            Some(number) if self.segments[&number].length < SEGMENT_BYTES => number,
-            _ => {
-                let segment = self.create(stamp, EXTENSION)?;
-                self.add(segment)
-            }
-        };
-        self.active = Some(number);
-        let segment = self.segments.get_mut(&number).expect("the active file");
-        let mut record = Vec::with_capacity(payload.len() + 32);
-        format::put_record(&mut record, segment.salt, stamp, payload);
-        match segment.append(&record) {
-            Ok(offset) => {
-                segment.pending += 1;
-                Ok((Ticket::new(number, offset), stamp))
+        if self.active.is_none() {
+            self.start_file(stamp)?;
+        }
+        let ticket = self.take_ticket();
+        let segment = self.segment_of(ticket);
+        match segment.append(stamp, payload) {
+            Ok(record) => {
+                segment.hold(ticket, record);
+                if segment.length >= SEGMENT_BYTES {
+                    self.active = None;
+                }
+                Ok((ticket, stamp))
             }
             Err(cause) => {
                 // Retiring the file lets its space come back as soon as its writes are settled.
@@ -303,45 +316,39 @@ impl Spool {
 
     /// Takes writes out of the spool. Each ticket is settled or quarantined at most once.
     pub fn settle(&mut self, tickets: &[Ticket]) -> Result<(), Error> {
-        let failed = io_failure(&self.directory);
-        for ticket in tickets {
-            let (number, offset) = ticket.split();
-            let segment = self.segments.get_mut(&number).expect("a pending ticket");
-            segment.mark_settled(offset).map_err(&failed)?;
+        let mut outcome = Ok(());
+        for &ticket in tickets {
+            outcome = outcome.and(self.segment_of(ticket).settle(ticket));
         }
-        let done: Vec<u32> = self
-            .segments
-            .iter()
-            .filter(|&(&number, segment)| segment.pending == 0 && Some(number) != self.active)
-            .map(|(&number, _)| number)
-            .collect();
-        for segment in done
-            .iter()
-            .filter_map(|number| self.segments.remove(number))
-        {
+        self.segments.retain(|&first, segment| {
+            if !segment.pending.is_empty() || Some(first) == self.active {
+                return true;
+            }
             self.directory_dirty = true;
-            fs::remove_file(segment.path).map_err(&failed)?;
-        }
-        Ok(())
+            self.cannot_shrink = false;
+            if let Err(cause) = fs::remove_file(&segment.path) {
+                outcome = Err(cause);
+            }
+            false
+        });
+        self.shrink();
+        outcome.map_err(io_failure(&self.directory))
     }
 
     /// Moves writes to a file that is not replayed until someone renames it to `*.spool`.
     pub fn quarantine(&mut self, tickets: &[Ticket]) -> Result<(), Error> {
         for &ticket in tickets {
-            let Leftover { stamp, payload, .. } = self.read(ticket)?;
+            let (stamp, payload) = self.segment_of(ticket).read(ticket)?;
             let mut target = match self.quarantine.take() {
                 Some(segment) if segment.length < SEGMENT_BYTES => segment,
                 full => {
                     self.quarantine = full;
                     self.start_sync().run()?;
-                    self.next_number = self.next_number.wrapping_add(1);
-                    self.create(stamp, QUARANTINE_EXTENSION)?
+                    self.create(stamp, Kind::Quarantine)?
                 }
             };
-            let mut record = Vec::new();
-            format::put_record(&mut record, target.salt, stamp, &payload);
             target
-                .append(&record)
+                .append(stamp, &payload)
                 .map_err(io_failure(&self.directory))?;
             self.quarantine = Some(target);
         }
@@ -350,27 +357,22 @@ impl Spool {
         self.settle(tickets)
     }
 
-    /// Returns the next write that an earlier run left, in the order accepted.
-    pub fn poll_leftover(&mut self) -> Result<Option<Leftover>, Error> {
-        let ticket = self.leftovers.pop_front();
-        ticket.map(|ticket| self.read(ticket)).transpose()
-    }
-
-    fn read(&self, ticket: Ticket) -> Result<Leftover, Error> {
-        let (number, offset) = ticket.split();
-        let segment = &self.segments[&number];
-        let (stamp, payload) =
-            format::read_record(&*segment.file, segment.salt, offset).map_err(|cause| {
-                Error::Unreadable {
-                    path: segment.path.clone(),
-                    cause,
-                }
-            })?;
-        Ok(Leftover {
-            ticket,
-            stamp,
-            payload,
-        })
+    /// Returns the first pending write of an earlier run whose ticket is `from` or higher.
+    pub fn next_leftover(&self, from: Ticket) -> Result<Option<Leftover>, Error> {
+        for (_, segment) in self.segments.range(..self.first_new) {
+            if let Some((&ticket, _)) = segment.pending.range(from..).next()
+                && ticket < self.first_new
+            {
+                let (stamp, payload) = segment.read(ticket)?;
+                return Ok(Some(Leftover {
+                    ticket,
+                    stamp,
+                    released: segment.kind == Kind::Quarantine,
+                    payload,
+                }));
+            }
+        }
+        Ok(None)
     }
 
     /// Collects the changes so far. Run one sync at a time: a later one omits what this one covers.
@@ -384,6 +386,7 @@ impl Spool {
                 .collect(),
             directory: self.directory.clone(),
             directory_dirty: std::mem::take(&mut self.directory_dirty),
+            health: self.health.clone(),
         }
     }
 

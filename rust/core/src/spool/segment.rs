@@ -1,21 +1,25 @@
 //! One file of the spool.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::format;
+use super::format::{self, Contents, Kind, Pending};
+use super::{Error, Ticket};
 
 pub(super) struct Segment {
     pub(super) path: PathBuf,
     /// Shared with a sync in progress, which runs outside the spool's lock.
     pub(super) file: Arc<File>,
     pub(super) salt: u32,
-    /// Where the last whole record ends.
+    pub(super) kind: Kind,
     pub(super) length: u64,
     /// Records that are not yet settled.
-    pub(super) pending: usize,
+    pub(super) pending: BTreeMap<Ticket, Pending>,
+    /// The sum of their lengths.
+    pub(super) pending_bytes: u64,
     /// Whether the file has changed since the last sync began.
     pub(super) dirty: bool,
 }
@@ -45,14 +49,19 @@ pub(super) fn sync_directory(path: &Path) -> io::Result<()> {
 }
 
 impl Segment {
-    pub(super) fn create(path: PathBuf, cluster_id: &str, salt: u32) -> io::Result<Self> {
+    pub(super) fn create(
+        path: PathBuf,
+        kind: Kind,
+        cluster_id: &str,
+        salt: u32,
+    ) -> io::Result<Self> {
         let file = private_file().create_new(true).open(&path)?;
-        let mut segment = Self::over(path, file, salt, 0, 0);
-        let header = format::file_header(cluster_id.as_bytes(), salt);
+        let mut segment = Self::over(path, file, kind, salt, 0);
+        let header = format::file_header(kind, cluster_id.as_bytes(), salt);
         // Synced at once, so that a power cut cannot leave records behind a missing header.
         if let Err(error) = segment
-            .append(&header)
-            .and_then(|_| segment.file.sync_data())
+            .extend(&header)
+            .and_then(|()| segment.file.sync_data())
         {
             fs::remove_file(&segment.path)?;
             return Err(error);
@@ -60,32 +69,82 @@ impl Segment {
         Ok(segment)
     }
 
-    pub(super) fn over(path: PathBuf, file: File, salt: u32, length: u64, pending: usize) -> Self {
+    /// Reads an earlier run's file. It holds no record until the caller has given it a ticket.
+    pub(super) fn load(path: PathBuf) -> Result<(Self, Contents), Error> {
+        let read = || {
+            let file = private_file().open(&path)?;
+            Ok((format::scan(&file)?, file.metadata()?.len(), file))
+        };
+        match read() {
+            Ok((contents, length, file)) => {
+                let segment = Self::over(path, file, contents.kind, contents.salt, length);
+                Ok((segment, contents))
+            }
+            Err(cause) => Err(Error::Unreadable { path, cause }),
+        }
+    }
+
+    fn over(path: PathBuf, file: File, kind: Kind, salt: u32, length: u64) -> Self {
         Self {
             path,
             file: Arc::new(file),
             salt,
+            kind,
             length,
-            pending,
+            pending: BTreeMap::new(),
+            pending_bytes: 0,
             dirty: false,
         }
     }
 
-    /// Adds `bytes` and returns their offset. After a failure the file must take no more.
-    pub(super) fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
+    /// The length of what is settled, torn or a header.
+    pub(super) fn spent_bytes(&self) -> u64 {
+        self.length - self.pending_bytes
+    }
+
+    /// Notes a record of this file as pending.
+    pub(super) fn hold(&mut self, ticket: Ticket, record: Pending) {
+        self.pending_bytes += record.bytes;
+        self.pending.insert(ticket, record);
+    }
+
+    /// Adds a record. After a failure the file must take no more.
+    pub(super) fn append(&mut self, stamp: u64, payload: &[u8]) -> io::Result<Pending> {
         let offset = self.length;
-        if let Err(error) = self.write_at(offset, bytes) {
+        let mut record = Vec::with_capacity(payload.len() + 32);
+        format::put_record(&mut record, self.salt, stamp, payload);
+        self.extend(&record)?;
+        Ok(Pending {
+            offset,
+            bytes: record.len() as u64,
+            stamp,
+        })
+    }
+
+    /// Returns the stamp and payload of a pending record.
+    pub(super) fn read(&self, ticket: Ticket) -> Result<(u64, Vec<u8>), Error> {
+        format::read_record(&*self.file, self.salt, self.pending[&ticket].offset).map_err(|cause| {
+            Error::Unreadable {
+                path: self.path.clone(),
+                cause,
+            }
+        })
+    }
+
+    /// Even if the mark fails, the record no longer keeps its file from being removed.
+    pub(super) fn settle(&mut self, ticket: Ticket) -> io::Result<()> {
+        let record = self.pending.remove(&ticket).expect("a pending ticket");
+        self.pending_bytes -= record.bytes;
+        self.write_at(record.offset, &[format::SETTLED])
+    }
+
+    fn extend(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if let Err(error) = self.write_at(self.length, bytes) {
             // If this fails too, what is left reads as a torn tail.
-            let _best_effort = self.file.set_len(offset);
+            let _best_effort = self.file.set_len(self.length);
             return Err(error);
         }
         self.length += bytes.len() as u64;
-        Ok(offset)
-    }
-
-    pub(super) fn mark_settled(&mut self, offset: u64) -> io::Result<()> {
-        self.write_at(offset, &[format::SETTLED])?;
-        self.pending -= 1;
         Ok(())
     }
 

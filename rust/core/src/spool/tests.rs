@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use tempfile::tempdir;
 
@@ -13,8 +14,21 @@ fn put(spool: &mut Spool, payload: &[u8], now_ms: u64) -> Ticket {
     spool.append(0, false, payload, now_ms).unwrap().0
 }
 
-fn leftovers(spool: &mut Spool) -> Vec<Leftover> {
-    std::iter::from_fn(|| spool.poll_leftover().unwrap()).collect()
+fn leftovers(spool: &Spool) -> Vec<Leftover> {
+    let next = |from| spool.next_leftover(Ticket(from)).unwrap();
+    std::iter::successors(next(0), |last| next(last.ticket.0 + 1)).collect()
+}
+
+fn payloads(directory: &Path) -> Vec<Vec<u8>> {
+    let found = leftovers(&open(directory).0);
+    found.into_iter().map(|it| it.payload).collect()
+}
+
+fn disk_bytes(directory: &Path) -> u64 {
+    let entries = fs::read_dir(directory).unwrap();
+    entries
+        .map(|it| it.unwrap().metadata().unwrap().len())
+        .sum()
 }
 
 /// Appends, settles and crashes at random, some crashes in the middle of an append.
@@ -26,7 +40,7 @@ fn every_crash_leaves_exactly_the_unsettled_writes_in_order() {
         let mut expected: Vec<(u64, Vec<u8>)> = Vec::new();
         for _run in 0..6 {
             let (mut spool, _) = open(directory.path());
-            let mut held = leftovers(&mut spool);
+            let mut held = leftovers(&spool);
             let found: Vec<_> = held
                 .iter()
                 .map(|it| (it.stamp, it.payload.clone()))
@@ -51,6 +65,7 @@ fn every_crash_leaves_exactly_the_unsettled_writes_in_order() {
                 held.push(Leftover {
                     ticket,
                     stamp,
+                    released: false,
                     payload,
                 });
             }
@@ -67,19 +82,94 @@ fn every_crash_leaves_exactly_the_unsettled_writes_in_order() {
     }
 }
 
+/// A slow region's small writes lie among a healthy one's large ones, and some settle late.
 #[test]
-fn one_stuck_write_pins_only_its_own_file() {
+fn the_size_follows_what_is_pending_and_the_order_stays() {
+    let directory = tempdir().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut spool, _) = open(directory.path());
+    put(&mut spool, b"of an earlier run", 1);
+    drop(spool);
+    let (mut spool, _) = open(directory.path());
+    let mut stuck = Vec::new();
+    for round in 0..60 {
+        stuck.push((put(&mut spool, &[round], 2), vec![round]));
+        let large = put(&mut spool, &vec![1; random.usize(..6 << 20)], 2);
+        spool.settle(&[large]).unwrap();
+        if random.u8(..4) == 0 {
+            let (late, _) = stuck.remove(random.usize(..stuck.len()));
+            spool.settle(&[late]).unwrap();
+        }
+        assert!(disk_bytes(directory.path()) < 33 << 20);
+        assert!(files(directory.path()).unwrap().len() <= 5);
+    }
+    let [earlier] = &leftovers(&spool)[..] else {
+        panic!("this run's writes are no leftovers, whichever file they are in");
+    };
+    spool.settle(&[earlier.ticket]).unwrap();
+    drop(spool);
+    let expected: Vec<_> = stuck.into_iter().map(|(_, payload)| payload).collect();
+    assert_eq!(payloads(directory.path()), expected);
+}
+
+#[test]
+fn a_rewrite_that_fails_loses_nothing() {
     let directory = tempdir().unwrap();
     let (mut spool, _) = open(directory.path());
-    let stuck = put(&mut spool, b"stuck", 1);
-    for now_ms in 0..20 {
-        let ticket = put(&mut spool, &vec![0; 4 << 20], now_ms);
-        spool.settle(&[ticket]).unwrap();
-        assert!(Spool::files(directory.path()).unwrap().len() <= 2);
+    fs::create_dir(directory.path().join(shrink::UNFINISHED)).unwrap();
+    for round in 0..3 {
+        put(&mut spool, &[round], 1);
+        let large = put(&mut spool, &vec![1; 16 << 20], 1);
+        spool.settle(&[large]).unwrap();
     }
-    spool.settle(&[stuck]).unwrap();
+    drop(spool);
+    assert_eq!(payloads(directory.path()), [[0], [1], [2]]);
+}
+
+#[test]
+fn a_closed_spool_with_nothing_pending_has_no_file() {
+    let directory = tempdir().unwrap();
+    let (mut spool, _) = open(directory.path());
+    let ticket = put(&mut spool, b"settled", 1);
+    spool.settle(&[ticket]).unwrap();
     spool.close().unwrap();
-    assert!(Spool::files(directory.path()).unwrap().is_empty());
+    assert_eq!(disk_bytes(directory.path()), 0);
+}
+
+#[test]
+fn writes_before_a_hole_are_replayed_and_those_behind_it_quarantined() {
+    let directory = tempdir().unwrap();
+    let (mut spool, _) = open(directory.path());
+    for payload in [&b"before"[..], &[1; 10_000], b"behind"] {
+        put(&mut spool, payload, 1);
+    }
+    drop(spool);
+    let path = files(directory.path()).unwrap().remove(0);
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[4096..8192].fill(0);
+    fs::write(path, bytes).unwrap();
+
+    let (spool, recovery) = open(directory.path());
+    assert_eq!(recovery.stranded, 1);
+    let aside = spool.quarantine.as_ref().unwrap().path.clone();
+    drop(spool);
+    assert_eq!(payloads(directory.path()), [b"before"]);
+
+    fs::rename(aside, directory.path().join("wanted.spool")).unwrap();
+    assert_eq!(payloads(directory.path()), [b"before", b"behind"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn after_a_failed_sync_nothing_more_is_accepted() {
+    let directory = tempdir().unwrap();
+    let (mut spool, _) = open(directory.path());
+    let ticket = put(&mut spool, b"unsynced", 1);
+    spool.segment_of(ticket).file = Arc::new(File::open("/dev/null").unwrap());
+    assert!(spool.start_sync().run().is_err());
+    assert!(spool.start_sync().run().is_err());
+    let refusal = spool.append(0, false, b"refused", 2);
+    assert!(matches!(refusal, Err(Error::Broken { .. })));
 }
 
 #[test]
@@ -98,7 +188,7 @@ fn writes_for_another_cluster_are_refused_and_kept() {
     put(&mut open(directory.path()).0, b"a", 1);
     let other = Spool::open(directory.path(), "other", 0, 1);
     assert!(matches!(other, Err(Error::OtherCluster { .. })));
-    assert_eq!(open(directory.path()).1.pending, 1);
+    assert_eq!(payloads(directory.path()), [b"a"]);
 }
 
 #[test]
@@ -110,17 +200,20 @@ fn old_writes_wait_in_quarantine_until_renamed() {
     drop(spool);
 
     let (mut spool, recovery) = Spool::open(directory.path(), "cluster", 15, 1).unwrap();
-    assert_eq!((recovery.expired, recovery.pending), (1, 1));
-    let new = spool.poll_leftover().unwrap().unwrap();
-    assert_eq!(new.payload, b"new");
+    assert_eq!(recovery.expired, 1);
+    let [new] = &leftovers(&spool)[..] else {
+        panic!("one write is young enough");
+    };
+    assert_eq!((&new.payload[..], new.released), (&b"new"[..], false));
     spool.settle(&[new.ticket]).unwrap();
     let aside = spool.quarantine.as_ref().unwrap().path.clone();
     spool.close().unwrap();
-    assert_eq!(open(directory.path()).1, Recovery::default());
+    assert!(payloads(directory.path()).is_empty());
 
     fs::rename(&aside, aside.with_extension("spool")).unwrap();
-    let old = open(directory.path()).0.poll_leftover().unwrap().unwrap();
-    assert_eq!((old.stamp, old.payload), (10, b"old".to_vec()));
+    let old = leftovers(&Spool::open(directory.path(), "cluster", 15, 1).unwrap().0).remove(0);
+    assert_eq!((old.stamp, old.released), (10, true));
+    assert_eq!(old.payload, b"old");
 }
 
 #[cfg(target_os = "linux")]
@@ -130,14 +223,13 @@ fn a_failed_append_loses_nothing_and_the_next_one_works() {
     let (mut spool, _) = open(directory.path());
     put(&mut spool, b"before", 1);
     let full = private_file().open("/dev/full").unwrap();
-    spool.segments.get_mut(&0).unwrap().file = Arc::new(full);
+    let real = std::mem::replace(&mut spool.segment_of(Ticket(0)).file, Arc::new(full));
     let refusal = spool.append(0, false, b"refused", 2).unwrap_err();
     assert!(refusal.to_string().contains("free space"));
+    spool.segment_of(Ticket(0)).file = real;
     put(&mut spool, b"after", 3);
     drop(spool);
-    let found = leftovers(&mut open(directory.path()).0);
-    let payloads: Vec<_> = found.iter().map(|it| &it.payload[..]).collect();
-    assert_eq!(payloads, [&b"before"[..], b"after"]);
+    assert_eq!(payloads(directory.path()), [&b"before"[..], b"after"]);
 }
 
 #[cfg(unix)]
@@ -149,5 +241,5 @@ fn only_the_owner_can_read_a_spool() {
     put(&mut open(&directory).0, b"secret", 1);
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!(mode(&directory), 0o700);
-    assert_eq!(mode(&Spool::files(&directory).unwrap()[0]), 0o600);
+    assert_eq!(mode(&files(&directory).unwrap()[0]), 0o600);
 }

@@ -3,6 +3,9 @@ package dev.cellguard.internal.config;
 import static java.util.stream.Collectors.toList;
 
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.support.Configurations;
+import dev.cellguard.internal.support.Internals;
+import dev.cellguard.internal.support.Versions;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.file.Path;
@@ -172,20 +175,26 @@ public final class Settings {
             HConstants.DEFAULT_HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD);
   }
 
-  /** A copy of a configuration that gives stock connections. */
+  /** A copy that gives stock connections. An unset hook would come back with the next reload. */
   public static Configuration withoutHooks(Configuration conf) {
-    Configuration stock = new Configuration(conf);
-    for (String hook : Arrays.asList(SYNC_HOOK, ASYNC_HOOK)) {
-      if (stock.getTrimmed(hook, "").startsWith("dev.cellguard.")) {
-        stock.unset(hook);
-      }
-    }
+    Configuration stock = Configurations.copy(conf);
+    replaceHook(
+        stock,
+        SYNC_HOOK,
+        Versions.IS_HBASE_2 ? "ConnectionImplementation" : "ConnectionOverAsyncConnection");
+    replaceHook(stock, ASYNC_HOOK, "AsyncConnectionImpl");
     return stock;
   }
 
   /** Whether the table may be given envelopes. */
   public boolean mayWrite(TableName table) {
     return writeTables.test(table);
+  }
+
+  private static void replaceHook(Configuration conf, String hook, String stockClass) {
+    if (conf.getTrimmed(hook, "").startsWith("dev.cellguard.")) {
+      conf.set(hook, Internals.type(stockClass).getName());
+    }
   }
 
   private static double toRatio(String text) {

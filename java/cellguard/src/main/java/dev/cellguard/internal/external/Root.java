@@ -4,6 +4,7 @@ import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.IO_FILE_BUFFER_
 import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.IO_FILE_BUFFER_SIZE_KEY;
 
 import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.support.Configurations;
 import dev.cellguard.internal.support.Futures;
 import java.io.Closeable;
 import java.io.IOException;
@@ -177,7 +178,7 @@ public final class Root implements Closeable {
 
   private FileSystem open() throws IOException {
     URI uri = path.toUri();
-    Configuration own = new Configuration(conf);
+    Configuration own = Configurations.copy(conf);
     // Any part of the program may close what is in Hadoop's cache, where newInstance also puts it.
     own.setBoolean("fs." + uri.getScheme() + ".impl.disable.cache", true);
     FsPermission.setUMask(own, new FsPermission((short) 0));

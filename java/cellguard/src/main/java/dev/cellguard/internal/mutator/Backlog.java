@@ -143,7 +143,7 @@ final class Backlog {
   }
 
   /** Waits until the backlog is below its limit. Returns false at the deadline. */
-  boolean awaitRoom() throws InterruptedIOException {
+  private boolean awaitRoom() throws InterruptedIOException {
     synchronized (this) {
       if (heldBytes < limitBytes) {
         return true;
@@ -171,8 +171,7 @@ final class Backlog {
     }
   }
 
-  /** Takes writes that need no room and no spooling. */
-  synchronized void hold(List<Write> writes) {
+  private synchronized void hold(List<Write> writes) {
     if (writes.isEmpty() || abandoned) {
       return;
     }
@@ -268,7 +267,7 @@ final class Backlog {
   }
 
   /** Gives up every unsettled write, and takes no more. Returns how many there were. */
-  int abandon() {
+  private int abandon() {
     synchronized (this) {
       release();
       abandoned = true;

@@ -1,14 +1,19 @@
 package dev.cellguard.internal.mutator;
 
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.WaitingBackend;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.retry.Transport;
 import dev.cellguard.internal.spool.Spool;
+import dev.cellguard.internal.spool.SpoolKeeper;
 import dev.cellguard.internal.stock.StockClient;
 import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.table.BatchFailures;
 import dev.cellguard.internal.table.Guard;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -16,6 +21,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncBufferedMutator;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.BufferedMutatorParams;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +32,6 @@ import org.slf4j.LoggerFactory;
 public final class Mutators implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Mutators.class);
 
-  private static final long REPLAY_BUFFER_BYTES = 2 << 20;
-
   /** The listener of parameters that were given none. It throws what it is told. */
   private static final Class<?> NO_LISTENER =
       new BufferedMutatorParams(TableName.META_TABLE_NAME).getListener().getClass();
@@ -36,12 +40,6 @@ public final class Mutators implements Closeable {
   private final StockClient client;
   private final Set<Backlog> busy = ConcurrentHashMap.newKeySet();
   private final @Nullable SpoolKeeper spools;
-
-  /** Asks the cluster for its id. It may block. */
-  public interface ClusterId {
-    /** Returns the id, or null if the connection does not know it. */
-    @Nullable String get() throws IOException;
-  }
 
   /** Starts the replay of what an earlier run left in the spool. It does not block. */
   public Mutators(Guard guard, StockClient client, User user) throws IOException {
@@ -52,7 +50,12 @@ public final class Mutators implements Closeable {
         settings.spoolDirectory == null
             ? null
             : new SpoolKeeper(
-                settings, guard::clusterId, client.engine().scheduler(), this::replayBacklog);
+                settings,
+                guard.configuration(),
+                user,
+                client.budget().waitMs(),
+                this::sendLeftovers,
+                guard::clusterId);
     if (spools != null) {
       spools.replayLeftovers();
     }
@@ -113,20 +116,11 @@ public final class Mutators implements Closeable {
     return new Backlog(destination, busy, guard.settings().backlogBytes, bufferBytes, bufferWrites);
   }
 
-  /** The replay closes these itself, so they stay out of {@link #busy}. */
-  private Backlog replayBacklog(TableName table, Spool spool) {
-    Settings settings = guard.settings();
-    Destination destination =
-        new Destination(
-            guard,
-            client.engine(),
-            client.transport(table),
-            SendLimits.ASYNC,
-            settings.clientCellLimitBytes,
-            null,
-            spool);
-    return new Backlog(
-        destination, ConcurrentHashMap.newKeySet(), settings.backlogBytes, REPLAY_BUFFER_BYTES, 0);
+  private void sendLeftovers(TableName table, List<Mutation> mutations, Object[] results)
+      throws IOException {
+    Backend backend = new WaitingBackend(client.engine().backend(client.transport(table)));
+    long limitBytes = guard.settings().clientCellLimitBytes;
+    BatchFailures.collect(guard.blocking(backend).submitAll(mutations, limitBytes), results);
   }
 
   /** Sends what open mutators still hold. A stock one would have written most of it already. */

@@ -7,9 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellBuilderFactory;
+import org.apache.hadoop.hbase.CellBuilderType;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
-import org.apache.hadoop.hbase.IndividualBytesFieldCell;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Delete;
@@ -61,7 +62,8 @@ final class Payloads {
     return out.array();
   }
 
-  static Spool.Entry decode(long ticket, long stamp, byte[] payload) throws IOException {
+  static Spool.Entry decode(long ticket, long stamp, boolean released, byte[] payload)
+      throws IOException {
     ByteBuffer in = ByteBuffer.wrap(payload);
     TableName table = TableName.valueOf(take(in));
     boolean isDelete = in.get() != 0;
@@ -74,10 +76,16 @@ final class Payloads {
     for (int left = in.getInt(); left > 0; left--) {
       add(
           mutation,
-          new IndividualBytesFieldCell(
-              row, take(in), take(in), in.getLong(), KeyValue.Type.codeToType(in.get()), take(in)));
+          CellBuilderFactory.create(CellBuilderType.SHALLOW_COPY)
+              .setRow(row)
+              .setFamily(take(in))
+              .setQualifier(take(in))
+              .setTimestamp(in.getLong())
+              .setType(Cell.Type.valueOf(KeyValue.Type.codeToType(in.get()).name()))
+              .setValue(take(in))
+              .build());
     }
-    return new Spool.Entry(ticket, table, stamped(mutation, stamp));
+    return new Spool.Entry(ticket, table, stamped(mutation, stamp), stamp, released);
   }
 
   /** Returns a copy that has {@code stamp} wherever the server would have put its own time. */

@@ -7,6 +7,7 @@ import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.retry.Effect;
 import dev.cellguard.internal.support.Locations;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -44,7 +45,15 @@ public final class Spool implements Closeable {
     /** What to send, now and in any replay: every timestamp is fixed. */
     public final Mutation mutation;
 
-    Entry(long ticket, TableName table, Mutation mutation) {
+    /** When it was accepted. */
+    final long stamp;
+
+    /** Whether a person has released it from quarantine. */
+    final boolean released;
+
+    Entry(long ticket, TableName table, Mutation mutation, long stamp, boolean released) {
+      this.stamp = stamp;
+      this.released = released;
       this.ticket = ticket;
       this.table = table;
       this.mutation = mutation;
@@ -57,21 +66,21 @@ public final class Spool implements Closeable {
   private volatile long lastStamp;
   private boolean closed;
 
-  /** After a failed sync the system may have dropped the pages, so no later one proves anything. */
-  private volatile @Nullable RefusedException broken;
-
   private Spool(long handle, BiConsumer<Long, Runnable> timer) {
     this.handle = handle;
     this.timer = timer;
   }
 
   /** Tells whether there may be something to replay. */
-  public static boolean hasFiles(Settings settings) throws RefusedException {
-    return SpoolLog.hasFiles(String.valueOf(settings.spoolDirectory));
+  static boolean hasFiles(Settings settings) {
+    File directory = requireNonNull(settings.spoolDirectory).toFile();
+    String[] names = directory.list((parent, name) -> name.endsWith(".spool"));
+    // Opening a directory that cannot be listed will say what is wrong with it.
+    return names == null ? directory.exists() : names.length > 0;
   }
 
   /** Locks and reads the spool. {@code timer} runs a task after some milliseconds. */
-  public static Spool open(Settings settings, String clusterId, BiConsumer<Long, Runnable> timer)
+  static Spool open(Settings settings, String clusterId, BiConsumer<Long, Runnable> timer)
       throws RefusedException {
     return requireNonNull(open(settings, clusterId, timer, false));
   }
@@ -86,24 +95,35 @@ public final class Spool implements Closeable {
     if (opened == null) {
       return null;
     }
-    if (opened[2] > 0) {
-      LOG.error(
-          "{} spooled writes are older than cellguard.spool.max.age and could bring deleted data"
-              + " back, so they are quarantined in {} and not replayed",
-          opened[2],
-          directory);
-    }
-    if (opened[3] > 0) {
-      LOG.warn(
-          "The spool {} ends in {} bytes of a write that was cut short; it is dropped",
-          directory,
-          opened[3]);
-    }
+    logRecovery(directory, opened[1], opened[2], opened[3]);
     return new Spool(opened[0], timer);
   }
 
+  private static void logRecovery(String directory, long expired, long stranded, long tornBytes) {
+    if (expired > 0) {
+      LOG.error(
+          "{} spooled writes are older than cellguard.spool.max.age, so they are quarantined in {}"
+              + " and not replayed",
+          expired,
+          directory);
+    }
+    if (stranded > 0) {
+      LOG.error(
+          "{} spooled writes follow others that a power cut has destroyed, so they are quarantined"
+              + " in {} and not replayed",
+          stranded,
+          directory);
+    }
+    if (tornBytes > 0) {
+      LOG.warn(
+          "The spool {} has {} bytes of writes that were cut short; they are dropped",
+          directory,
+          tornBytes);
+    }
+  }
+
   /** Like {@link #open}, but returns null if someone else has the spool. */
-  public static @Nullable Spool openIfFree(
+  static @Nullable Spool openIfFree(
       Settings settings, String clusterId, BiConsumer<Long, Runnable> timer)
       throws RefusedException {
     return open(settings, clusterId, timer, true);
@@ -136,7 +156,6 @@ public final class Spool implements Closeable {
 
   /** Stamps a checked mutation and logs it. */
   public Entry append(TableName table, Mutation mutation) throws IOException {
-    checkSound();
     long nowMs = System.currentTimeMillis();
     byte[] payload = Payloads.encode(table, mutation);
     int rowHash = Arrays.hashCode(mutation.getRow());
@@ -147,30 +166,30 @@ public final class Spool implements Closeable {
     }
     lastStamp = appended[1];
     scheduleSync();
-    return new Entry(appended[0], table, Payloads.stamped(mutation, appended[1]));
+    return new Entry(
+        appended[0], table, Payloads.stamped(mutation, appended[1]), appended[1], false);
   }
 
-  /** Returns the next write that an earlier run left, or null after the last. */
-  public @Nullable Entry pollLeftover() throws IOException {
-    long[] ticketAndStamp = new long[2];
-    byte[] payload = SpoolLog.pollLeftover(handle, ticketAndStamp);
-    return payload == null ? null : Payloads.decode(ticketAndStamp[0], ticketAndStamp[1], payload);
+  /** Returns an earlier run's first pending write from this ticket on, or null after the last. */
+  @Nullable Entry nextLeftover(long fromTicket) throws IOException {
+    long[] facts = new long[3];
+    byte[] payload = SpoolLog.nextLeftover(handle, fromTicket, facts);
+    return payload == null ? null : Payloads.decode(facts[0], facts[1], facts[2] != 0, payload);
   }
 
   /** Forgets writes that HBase has. */
   public void settle(List<Long> tickets) {
     try {
-      SpoolLog.settle(handle, toArray(tickets));
+      SpoolLog.settle(handle, toArray(tickets), false);
       scheduleSync();
     } catch (RefusedException e) {
-      LOG.warn(
-          "Written mutations stay in the spool, and will be written again: {}", e.getMessage());
+      LOG.warn("Written mutations could not be marked in the spool: {}", e.getMessage());
     }
   }
 
   /** Takes back writes that were never accepted. */
   public void retract(List<Long> tickets) throws RefusedException {
-    SpoolLog.settle(handle, toArray(tickets));
+    SpoolLog.settle(handle, toArray(tickets), false);
     sync();
   }
 
@@ -183,8 +202,7 @@ public final class Spool implements Closeable {
       return true;
     }
     try {
-      SpoolLog.quarantine(handle, toArray(tickets));
-      sync();
+      quarantine(tickets);
       return true;
     } catch (RefusedException e) {
       LOG.warn("Failed mutations stay in the spool: {}", e.getMessage());
@@ -192,16 +210,16 @@ public final class Spool implements Closeable {
     }
   }
 
+  /** Moves writes to a file that is not replayed. */
+  void quarantine(List<Long> tickets) throws RefusedException {
+    SpoolLog.settle(handle, toArray(tickets), true);
+    sync();
+  }
+
   /** Waits until everything so far would survive a power cut. */
   public synchronized void sync() throws RefusedException {
-    checkSound();
-    try {
-      if (!closed) {
-        SpoolLog.sync(handle);
-      }
-    } catch (RefusedException e) {
-      broken = e;
-      throw e;
+    if (!closed) {
+      SpoolLog.sync(handle);
     }
   }
 
@@ -217,13 +235,6 @@ public final class Spool implements Closeable {
       sync();
     } catch (RefusedException e) {
       LOG.debug("The next mutate call will report this", e);
-    }
-  }
-
-  private void checkSound() throws RefusedException {
-    RefusedException failure = broken;
-    if (failure != null) {
-      throw new RefusedException(failure.getMessage() + ", then connect again", failure);
     }
   }
 

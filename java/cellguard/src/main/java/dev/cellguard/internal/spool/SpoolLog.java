@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 final class SpoolLog {
   private SpoolLog() {}
 
-  static native boolean hasFiles(String directory) throws RefusedException;
-
   static native long @Nullable [] open(
       String directory, String clusterId, long oldestStamp, long seed, boolean mayBeLocked)
       throws RefusedException;
@@ -17,12 +15,11 @@ final class SpoolLog {
       long handle, int rowHash, boolean isDelete, byte[] payload, long nowMs)
       throws RefusedException;
 
-  static native byte @Nullable [] pollLeftover(long handle, long[] ticketAndStamp)
+  static native byte @Nullable [] nextLeftover(long handle, long fromTicket, long[] facts)
       throws RefusedException;
 
-  static native void settle(long handle, long[] tickets) throws RefusedException;
-
-  static native void quarantine(long handle, long[] tickets) throws RefusedException;
+  static native void settle(long handle, long[] tickets, boolean quarantine)
+      throws RefusedException;
 
   static native void sync(long handle) throws RefusedException;
 

@@ -104,6 +104,19 @@ class SettingsTest {
   }
 
   @Test
+  void aCopyWithoutHooksStaysSoAfterAReload() {
+    Configuration site = new Configuration(false);
+    site.set(Settings.SYNC_HOOK, "dev.cellguard.GuardedConnection");
+    Configuration conf = new Configuration(false);
+    conf.addResource(site);
+
+    Configuration stock = Settings.withoutHooks(conf);
+    stock.reloadConfiguration();
+
+    assertThat(stock.get(Settings.SYNC_HOOK)).endsWith(".ConnectionImplementation");
+  }
+
+  @Test
   void aSchemeMayHaveCapitals() throws IOException {
     assertThat(settings("cellguard.external.root", "HDFS://cluster/Large values").externalRoot)
         .contains(URI.create("hdfs://cluster/Large%20values"));

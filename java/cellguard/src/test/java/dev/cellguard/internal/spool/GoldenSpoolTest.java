@@ -44,7 +44,9 @@ class GoldenSpoolTest {
 
     List<String> found = new ArrayList<>();
     try (Spool spool = Spool.open(new Settings(conf), CLUSTER_ID, (delayMs, task) -> {})) {
-      for (Spool.Entry entry = spool.pollLeftover(); entry != null; entry = spool.pollLeftover()) {
+      for (Spool.Entry entry = spool.nextLeftover(0);
+          entry != null;
+          entry = spool.nextLeftover(entry.ticket + 1)) {
         found.add(entry.table + "\t" + describe(entry.mutation));
       }
     }

@@ -23,8 +23,8 @@ import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.StorageStatistics;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.fs.statistics.IOStatisticsSupport;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.qjournal.MiniQJMHACluster;
@@ -156,9 +156,10 @@ class RootTest {
       upload.discard();
 
       assertThat(Thread.interrupted()).isTrue();
-      StorageStatistics requests = store.root().call(FileSystem::getStorageStatistics);
-      assertThat(requests.getLong("object_multipart_aborted")).isPositive();
-      assertThat(requests.getLong("multipart_upload_completed")).isZero();
+      Map<String, Long> requests =
+          store.root().call(IOStatisticsSupport::retrieveIOStatistics).counters();
+      assertThat(requests.get("object_multipart_aborted")).isPositive();
+      assertThat(requests.get("multipart_upload_completed")).isZero();
       boolean claimed =
           store.root().call(files -> files.exists(store.root().claim(store.owner(), upload.id())));
       assertThat(claimed).isFalse();

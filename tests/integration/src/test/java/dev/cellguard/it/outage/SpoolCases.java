@@ -17,9 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.hadoop.hbase.Coprocessor;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
@@ -28,9 +33,23 @@ import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.coprocessor.MasterCoprocessor;
+import org.apache.hadoop.hbase.coprocessor.MasterCoprocessorEnvironment;
+import org.apache.hadoop.hbase.coprocessor.MasterObserver;
+import org.apache.hadoop.hbase.coprocessor.ObserverContext;
+import org.apache.hadoop.hbase.master.MasterCoprocessorHost;
+import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.regionserver.HStore;
+import org.apache.hadoop.hbase.regionserver.compactions.CompactionContext;
+import org.apache.hadoop.hbase.regionserver.throttle.NoLimitThroughputController;
+import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The spool, across the death of its writer. */
 abstract class SpoolCases extends Cases {
@@ -201,6 +220,180 @@ abstract class SpoolCases extends Cases {
     Files.move(files(".quarantined").get(0), spool.resolve("wanted.spool"));
     connectAsync(DIRECTORY, spool.toString()).close();
     assertThat(stored(table, row(1, 0))).isEqualTo("old");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDeleteThatWasCompactedAwayIsNotUndone(boolean behindAnOlderFamily) throws Exception {
+    SplitTable table =
+        createTable(
+            2, it -> behindAnOlderFamily ? it.setColumnFamily(family("other").build()) : it);
+    if (behindAnOlderFamily) {
+      delete(table, new Delete(row(1, 9)));
+      compact(table, Bytes.toBytes("other"));
+    }
+    leave(table, put(row(1, 0), "deleted since"), new Delete(row(1, 1)));
+    delete(table, new Delete(row(1, 0)));
+    stock().getTable(table.name()).put(new Put(row(1, 1), 1).addColumn(FAMILY, COLUMN, COLUMN));
+    compact(table, FAMILY);
+
+    connectSpooled().close();
+
+    assertThat(count(table, 1)).isZero();
+    assertThat(logged("quarantined"))
+        .singleElement()
+        .asString()
+        .contains("ERROR 1 spooled", "compaction");
+
+    Files.move(files(".quarantined").get(0), spool.resolve("wanted.spool"));
+    connectSpooled().close();
+    assertThat(stored(table, row(1, 0))).isEqualTo("deleted since");
+  }
+
+  @Test
+  void aCompactionBeforeTheWriteIsNoObstacle() throws Exception {
+    SplitTable table = createTable(2);
+    delete(table, new Delete(row(1, 9)));
+    compact(table, FAMILY);
+    delete(table, new Delete(row(1, 9)));
+    leave(table, put(row(1, 0), "wanted"));
+
+    connectSpooled().close();
+
+    assertThat(stored(table, row(1, 0))).isEqualTo("wanted");
+  }
+
+  @Test
+  void aTableThatKeepsItsMarkersIsReplayedAfterACompaction() throws Exception {
+    SplitTable table =
+        createTable(2, it -> it.setValue("hbase.hstore.time.to.purge.deletes", "3600000"));
+    leave(table, put(row(1, 0), "deleted since"), put(row(1, 1), "wanted"));
+    delete(table, new Delete(row(1, 0)));
+    compact(table, FAMILY);
+
+    connectSpooled().close();
+
+    assertThat(stored(table, row(1, 0))).isNull();
+    assertThat(stored(table, row(1, 1))).isEqualTo("wanted");
+    assertThat(files(".quarantined")).isEmpty();
+  }
+
+  @Test
+  void aTruncationIsNotUndone() throws Exception {
+    SplitTable table = createTable(2);
+    leave(table, put(row(1, 0), "truncated since"));
+    stock().getAdmin().disableTable(table.name());
+    stock().getAdmin().truncateTable(table.name(), true);
+
+    connectSpooled().close();
+
+    assertThat(count(table, 1)).isZero();
+    assertThat(logged("truncated")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDeleteUnderNewVersionBehaviorIsNotUndone(boolean schemaIsDenied) throws Exception {
+    ColumnFamilyDescriptor family =
+        family(Bytes.toString(FAMILY)).setNewVersionBehavior(true).build();
+    SplitTable table = createTable(2, it -> it.modifyColumnFamily(family));
+    leave(table, put(row(1, 0), "row"), put(row(1, 1), "column"), put(row(1, 2), "spared"));
+    delete(table, new Delete(row(1, 0)));
+    delete(table, new Delete(row(1, 1)).addColumns(FAMILY, COLUMN));
+    delete(table, new Delete(row(1, 2)).addColumns(FAMILY, Bytes.toBytes("other")));
+    if (schemaIsDenied) {
+      MasterCoprocessorHost master = cluster.hbase().getMaster().getMasterCoprocessorHost();
+      master.load(HiddenSchema.class, Coprocessor.PRIORITY_USER, configuration());
+      HiddenSchema.table = table.name();
+      closeLater(() -> HiddenSchema.table = null);
+    }
+
+    connectSpooled().close();
+
+    assertThat(count(table, 1)).isEqualTo(schemaIsDenied ? 1 : 0);
+    assertThat(logged("quarantined"))
+        .singleElement()
+        .asString()
+        .contains(schemaIsDenied ? "ERROR 2 spooled" : "NEW_VERSION_BEHAVIOR");
+  }
+
+  @Test
+  void aRegionThatIsStillAwayKeepsOnlyItsOwnWritesInTheSpool() throws Exception {
+    SplitTable table = createTable(2);
+    SplitTable.Outage first = closeLater(table.takeAway(0));
+    leave(table, put(row(0, 0), "late"), put(row(1, 0), "early"));
+
+    connect(DIRECTORY, spool.toString(), WAIT, "0s").close();
+    assertThat(stored(table, row(1, 0))).isEqualTo("early");
+    assertThat(logged("stay in the spool")).hasSize(1);
+
+    first.close();
+    connectSpooled().close();
+    assertThat(stored(table, row(0, 0))).isEqualTo("late");
+    assertThat(logged("Replayed 1 writes")).hasSize(2);
+  }
+
+  @Test
+  void aFewWaitingWritesDoNotPinWhatHealthyRegionsHaveTaken() throws Exception {
+    SplitTable table = createTable(2);
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+    String large = "v".repeat(4 << 20);
+    try (Connection connection = connectSpooled();
+        BufferedMutator mutator = connection.getBufferedMutator(table.name())) {
+      for (int i = 0; i < 30; i++) {
+        mutator.mutate(List.of(put(row(1, i), "v"), put(row(0, i), large)));
+      }
+      eventually(
+          "the spool shrinks",
+          () -> files(".spool").stream().mapToLong(it -> it.toFile().length()).sum() < 33 << 20);
+      outage.close();
+    }
+    assertThat(count(table, 1)).isEqualTo(30);
+  }
+
+  /** Denies one table's schema, as the access controller does to a user with READ and WRITE. */
+  public static final class HiddenSchema implements MasterCoprocessor, MasterObserver {
+    static volatile @Nullable TableName table;
+
+    @Override
+    public Optional<MasterObserver> getMasterObserver() {
+      return Optional.of(this);
+    }
+
+    @Override
+    public void preGetTableDescriptors(
+        ObserverContext<MasterCoprocessorEnvironment> context,
+        List<TableName> tables,
+        List<TableDescriptor> descriptors,
+        String regex)
+        throws IOException {
+      if (tables != null && tables.contains(table)) {
+        throw new AccessDeniedException("Insufficient permissions");
+      }
+    }
+  }
+
+  private static ColumnFamilyDescriptorBuilder family(String name) {
+    return ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(name));
+  }
+
+  private void delete(SplitTable table, Delete delete) throws IOException {
+    try (Table plain = stock().getTable(table.name())) {
+      plain.delete(delete);
+    }
+  }
+
+  /** Flushes, and compacts all files of one family. */
+  private void compact(SplitTable table, byte[] family) throws IOException {
+    for (HRegion region : cluster.hbase().getRegions(table.name())) {
+      region.flush(true);
+      HStore store = region.getStore(family);
+      store.triggerMajorCompaction();
+      Optional<CompactionContext> compaction = store.requestCompaction();
+      if (compaction.isPresent()) {
+        region.compact(compaction.get(), store, NoLimitThroughputController.INSTANCE);
+      }
+    }
   }
 
   @Test
