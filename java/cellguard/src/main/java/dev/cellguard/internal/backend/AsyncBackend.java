@@ -50,9 +50,14 @@ public final class AsyncBackend implements Backend {
   @Override
   public CompletableFuture<Object> send(Request request) {
     List<Request> alone = singletonList(request);
-    return request.needsCellBlock()
-        ? asSingleCall(sendAll(alone).get(0))
-        : neverNull(Nonces.sending(alone, () -> call(request.row())));
+    if (!request.needsCellBlock()) {
+      return neverNull(Nonces.sending(alone, () -> call(request.row())));
+    }
+    // A list of puts has the write timeout, as a single put does.
+    return asSingleCall(
+        request.row() instanceof Put
+            ? neverNull(stock.put(singletonList((Put) request.row())).get(0))
+            : sendAll(alone).get(0));
   }
 
   @Override

@@ -82,7 +82,7 @@ public final class Request {
    * its message, which a server's status report prints as text, at four times their size. A batch
    * carries them beside it.
    */
-  boolean needsCellBlock() {
+  public boolean needsCellBlock() {
     Row write = row instanceof CheckAndMutate ? ((CheckAndMutate) row).getAction() : row;
     return renewal != null && write instanceof Put;
   }

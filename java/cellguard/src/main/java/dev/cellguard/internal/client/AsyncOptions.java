@@ -71,6 +71,9 @@ final class AsyncOptions {
       case "setRetryPauseForCQTBE":
         budget = budget.withOverloadPauseMs(toMillis(arguments));
         break;
+      case "setStartLogErrorsCnt":
+        budget = budget.withQuietRetries((Integer) arguments[0]);
+        break;
       case "setMaxKeyValueSize":
         clientLimitBytes = (Integer) arguments[0];
         break;

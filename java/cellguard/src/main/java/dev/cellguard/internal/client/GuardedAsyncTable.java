@@ -1,5 +1,7 @@
 package dev.cellguard.internal.client;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import dev.cellguard.internal.read.ScanRelay;
 import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.stock.AsyncTransport;
@@ -39,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 /** The asynchronous table, but for where its callbacks run. */
 abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends StockAsyncTable<C> {
   private final Guard guard;
+  private final RetryEngine engine;
   private final AsyncTransport transport;
   private final TableOperations operations;
   private final long clientLimitBytes;
@@ -51,6 +54,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
       Guard guard, RetryEngine engine, AsyncTransport transport, AsyncTable<C> stock) {
     super(stock);
     this.guard = guard;
+    this.engine = engine;
     this.transport = transport;
     this.operations = guard.nonBlocking(engine.backend(transport));
     this.clientLimitBytes = guard.settings().clientCellLimitBytes;
@@ -71,7 +75,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   @Override
   public List<CompletableFuture<Result>> get(List<Get> gets) {
-    return submitAll(gets, Result.class::cast);
+    return submitAll(gets, getReadRpcTimeout(MILLISECONDS), Result.class::cast);
   }
 
   @Override
@@ -81,7 +85,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   @Override
   public List<CompletableFuture<Void>> put(List<Put> puts) {
-    return submitAll(puts, outcome -> null);
+    return submitAll(puts, getWriteRpcTimeout(MILLISECONDS), outcome -> null);
   }
 
   @Override
@@ -91,7 +95,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   @Override
   public List<CompletableFuture<Void>> delete(List<Delete> deletes) {
-    return submitAll(deletes, outcome -> null);
+    return submitAll(deletes, getWriteRpcTimeout(MILLISECONDS), outcome -> null);
   }
 
   @Override
@@ -117,7 +121,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
   @Override
   public List<CompletableFuture<CheckAndMutateResult>> checkAndMutate(
       List<CheckAndMutate> conditionals) {
-    return submitAll(conditionals, CheckAndMutateResult.class::cast);
+    return submitAll(conditionals, getRpcTimeout(MILLISECONDS), CheckAndMutateResult.class::cast);
   }
 
   @Override
@@ -135,7 +139,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
   @Override
   @SuppressWarnings("unchecked") // The stock client casts in the same way.
   public <T> List<CompletableFuture<T>> batch(List<? extends Row> actions) {
-    return submitAll(actions, outcome -> (T) outcome);
+    return submitAll(actions, getRpcTimeout(MILLISECONDS), outcome -> (T) outcome);
   }
 
   @Override
@@ -186,13 +190,18 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
     return toCaller(operations.submit(Snapshots.of(action), clientLimitBytes), convert);
   }
 
+  /** Every list goes as a batch, with the RPC timeout that the stock client gives that list. */
   private <T> List<CompletableFuture<T>> submitAll(
-      List<? extends Row> actions, Function<Object, @Nullable T> convert) {
+      List<? extends Row> actions, long rpcTimeoutMs, Function<Object, @Nullable T> convert) {
     actions.forEach(this::checkLikeStock);
     List<CompletableFuture<T>> futures = new ArrayList<>(actions.size());
     List<Row> copies = new ArrayList<>(actions);
     copies.replaceAll(Snapshots::of);
-    for (Call call : operations.submitAll(copies, clientLimitBytes)) {
+    TableOperations timed =
+        rpcTimeoutMs == getRpcTimeout(MILLISECONDS)
+            ? operations
+            : guard.nonBlocking(engine.backend(transport.withRpcTimeoutMs(rpcTimeoutMs)));
+    for (Call call : timed.submitAll(copies, clientLimitBytes)) {
       futures.add(toCaller(call, convert));
     }
     return futures;

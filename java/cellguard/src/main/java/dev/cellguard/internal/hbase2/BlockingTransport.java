@@ -137,7 +137,7 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
     Attempts(ConnectionView view, long timeoutMs) {
       this.view = view;
       this.timeoutMs = timeoutMs;
-      this.direct = on(CallerRunsPool.DIRECT);
+      this.direct = on(builder(CallerRunsPool.DIRECT));
     }
 
     boolean followsModel() {
@@ -153,7 +153,11 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
 
     @Override
     public CompletableFuture<Object> send(Request request) {
-      return (Actions.mayReadReplica(request.row()) ? on(pool) : direct).send(request);
+      if (request.needsCellBlock() && readMs != writeMs) {
+        // A batch takes a conditional write for a read, which the call for one does not.
+        return on(builder(CallerRunsPool.DIRECT).setReadRpcTimeout((int) writeMs)).send(request);
+      }
+      return (Actions.mayReadReplica(request.row()) ? on(builder(pool)) : direct).send(request);
     }
 
     /**
@@ -169,7 +173,7 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
           placed.add(requests.get(i));
         }
       }
-      Iterator<CompletableFuture<Object>> sent = on(pool).sendAll(placed).iterator();
+      Iterator<CompletableFuture<Object>> sent = on(builder(pool)).sendAll(placed).iterator();
       List<CompletableFuture<Object>> replies = new ArrayList<>(failures.length);
       for (IOException failure : failures) {
         replies.add(failure == null ? sent.next() : Futures.failed(failure));
@@ -203,9 +207,13 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
       return failures;
     }
 
-    private Backend on(ExecutorService threads) {
-      TableBuilder builder = client.builderLike(model, threads);
-      builder.setOperationTimeout((int) Math.min(timeoutMs, Integer.MAX_VALUE));
+    private TableBuilder builder(ExecutorService threads) {
+      return client
+          .builderLike(model, threads)
+          .setOperationTimeout((int) Math.min(timeoutMs, Integer.MAX_VALUE));
+    }
+
+    private Backend on(TableBuilder builder) {
       return new SyncBackend(view.adopt(builder.build()), false);
     }
   }

@@ -21,14 +21,14 @@ import org.apache.hadoop.hbase.client.ClusterConnection;
  * needed, on the scanning thread, and that is where it is held until the region is back.
  */
 final class ScanView extends ConnectionView {
-  private static final String LOG_AFTER_KEY = "hbase.client.start.log.errors.counter";
-
+  private final ClusterConnection stock;
   private final RetryEngine engine;
   private final Budget budget;
 
   ScanView(ClusterConnection stock, Configuration conf, Budget budget, RetryEngine engine)
       throws IOException {
     super(stock, polling(conf, budget));
+    this.stock = stock;
     this.engine = engine;
     this.budget =
         budget.withTimeoutMs(
@@ -45,7 +45,7 @@ final class ScanView extends ConnectionView {
     if (!Configuration.isDeprecated(Budget.OLD_OVERLOAD_PAUSE_KEY)) {
       conf.setLong(Budget.OLD_OVERLOAD_PAUSE_KEY, budget.overloadPauseMs());
     }
-    conf.setInt(LOG_AFTER_KEY, budget.scanRetries());
+    conf.setInt(Budget.QUIET_RETRIES_KEY, budget.scanRetries());
     return conf;
   }
 
@@ -57,11 +57,13 @@ final class ScanView extends ConnectionView {
     try {
       return super.locateRegion(table, row, useCache, retry, replicaId);
     } catch (IOException e) {
-      if (Fault.of(e) != Fault.ABSENT) {
+      Fault fault = Fault.of(e);
+      if (fault == Fault.REJECTED) {
         throw e;
+      } else if (fault == Fault.ABSENT) {
+        Futures.await(engine.regionBack(table, probeRow(row), budget));
       }
-      Futures.await(engine.regionBack(table, probeRow(row), budget));
-      return super.locateRegion(table, row, useCache, retry, replicaId);
+      return stock.locateRegion(table, row, useCache, true, replicaId);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.cellguard.internal.retry;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 
@@ -17,94 +18,123 @@ public final class Budget {
   /** What clients before 2.5 call {@link #OVERLOAD_PAUSE_KEY}. */
   public static final String OLD_OVERLOAD_PAUSE_KEY = "hbase.client.pause.cqtbe";
 
+  /** The retries after which each further one is logged. */
+  public static final String QUIET_RETRIES_KEY = "hbase.client.start.log.errors.counter";
+
+  private static final int DEFAULT_QUIET_RETRIES = 5;
+
   /** Stock pauses that add up to no more than this are short enough as they are. */
   private static final long BRIEF_WAIT_MS = 1_000;
 
   /** Stands for no limit, and leaves room for arithmetic. */
   private static final long FOREVER_MS = NANOSECONDS.toMillis(Long.MAX_VALUE / 4);
 
-  private final long retries;
-  private final long pauseMs;
-  private final long overloadPauseMs;
-  private final long waitMs;
-  private final long timeoutMs;
-  private final boolean outlastsRetries;
-  private final boolean isWaitChosen;
-  private final long statedOverloadPauseMs;
+  // These are set only on a copy that no one else has seen yet.
+  private long retries;
+  private long pauseMs;
+  private long overloadPauseMs;
+  private long waitMs;
+  private long timeoutMs;
+  private boolean outlastsRetries;
+  private boolean isWaitChosen;
+  private long statedOverloadPauseMs;
+  private long quietRetries;
 
-  private Budget(
-      long retries,
-      long pauseMs,
-      long overloadPauseMs,
-      OptionalLong chosenWaitMs,
-      long timeoutMs,
-      boolean outlastsRetries) {
-    this.retries = Math.max(retries, 0);
-    this.pauseMs = Math.max(pauseMs, 0);
-    this.statedOverloadPauseMs = overloadPauseMs;
-    this.overloadPauseMs = Math.max(this.pauseMs, overloadPauseMs);
-    this.isWaitChosen = chosenWaitMs.isPresent();
-    this.waitMs =
-        Math.min(
-            chosenWaitMs.orElseGet(() -> RetryPolicy.stockWaitMs((int) this.retries, this.pauseMs)),
-            FOREVER_MS);
-    this.timeoutMs = timeoutMs <= 0 ? FOREVER_MS : Math.min(timeoutMs, FOREVER_MS);
-    this.outlastsRetries = outlastsRetries;
-  }
+  private Budget() {}
 
   /** Reads the user's stock settings. {@code waitMs} is {@code cellguard.outage.wait}. */
   public static Budget of(Configuration conf, OptionalLong waitMs) {
-    return new Budget(
-        conf.getInt(
-            HConstants.HBASE_CLIENT_RETRIES_NUMBER, HConstants.DEFAULT_HBASE_CLIENT_RETRIES_NUMBER),
-        conf.getLong(HConstants.HBASE_CLIENT_PAUSE, HConstants.DEFAULT_HBASE_CLIENT_PAUSE),
-        conf.getLong(OVERLOAD_PAUSE_KEY, conf.getLong(OLD_OVERLOAD_PAUSE_KEY, 0)),
-        waitMs,
-        conf.getLong(
-            HConstants.HBASE_CLIENT_OPERATION_TIMEOUT,
-            HConstants.DEFAULT_HBASE_CLIENT_OPERATION_TIMEOUT),
-        false);
+    return new Budget()
+        .with(
+            it -> {
+              it.retries =
+                  conf.getInt(
+                      HConstants.HBASE_CLIENT_RETRIES_NUMBER,
+                      HConstants.DEFAULT_HBASE_CLIENT_RETRIES_NUMBER);
+              it.pauseMs =
+                  conf.getLong(
+                      HConstants.HBASE_CLIENT_PAUSE, HConstants.DEFAULT_HBASE_CLIENT_PAUSE);
+              it.statedOverloadPauseMs =
+                  conf.getLong(OVERLOAD_PAUSE_KEY, conf.getLong(OLD_OVERLOAD_PAUSE_KEY, 0));
+              it.isWaitChosen = waitMs.isPresent();
+              it.waitMs = waitMs.orElse(0);
+              it.timeoutMs =
+                  conf.getLong(
+                      HConstants.HBASE_CLIENT_OPERATION_TIMEOUT,
+                      HConstants.DEFAULT_HBASE_CLIENT_OPERATION_TIMEOUT);
+              it.quietRetries = conf.getInt(QUIET_RETRIES_KEY, DEFAULT_QUIET_RETRIES);
+            });
+  }
+
+  /** Returns a changed copy, with the values that follow from the others brought up to date. */
+  private Budget with(Consumer<Budget> change) {
+    Budget it = new Budget();
+    it.retries = retries;
+    it.pauseMs = pauseMs;
+    it.waitMs = waitMs;
+    it.timeoutMs = timeoutMs;
+    it.outlastsRetries = outlastsRetries;
+    it.isWaitChosen = isWaitChosen;
+    it.statedOverloadPauseMs = statedOverloadPauseMs;
+    it.quietRetries = quietRetries;
+    change.accept(it);
+
+    it.retries = Math.max(it.retries, 0);
+    it.pauseMs = Math.max(it.pauseMs, 0);
+    it.overloadPauseMs = Math.max(it.pauseMs, it.statedOverloadPauseMs);
+    long wantedMs =
+        it.isWaitChosen ? it.waitMs : RetryPolicy.stockWaitMs((int) it.retries, it.pauseMs);
+    it.waitMs = Math.min(wantedMs, FOREVER_MS);
+    it.timeoutMs = it.timeoutMs <= 0 ? FOREVER_MS : Math.min(it.timeoutMs, FOREVER_MS);
+    return it;
   }
 
   /** Returns this budget with another operation timeout. As in HBase, zero is no limit. */
   public Budget withTimeoutMs(long value) {
-    return value == timeoutMs
-        ? this
-        : new Budget(
-            retries, pauseMs, statedOverloadPauseMs, chosenWaitMs(), value, outlastsRetries);
+    return value == timeoutMs ? this : with(it -> it.timeoutMs = value);
   }
 
   /** Returns this budget with another number of retries. */
   public Budget withRetries(int value) {
-    return new Budget(
-        value, pauseMs, statedOverloadPauseMs, chosenWaitMs(), timeoutMs, outlastsRetries);
+    return with(it -> it.retries = value);
   }
 
   /** Returns this budget with another base pause. */
   public Budget withPauseMs(long value) {
-    return new Budget(
-        retries, value, statedOverloadPauseMs, chosenWaitMs(), timeoutMs, outlastsRetries);
+    return with(it -> it.pauseMs = value);
   }
 
   /** Returns this budget with another base pause for overloaded servers. */
   public Budget withOverloadPauseMs(long value) {
-    return new Budget(retries, pauseMs, value, chosenWaitMs(), timeoutMs, outlastsRetries);
+    return with(it -> it.statedOverloadPauseMs = value);
+  }
+
+  /** Returns this budget with another number of retries that are not logged. */
+  public Budget withQuietRetries(int value) {
+    return with(it -> it.quietRetries = value);
   }
 
   /** Returns the budget for a table that does its own retrying. */
   public Budget withoutRetries() {
-    return new Budget(0, pauseMs, statedOverloadPauseMs, OptionalLong.of(0), timeoutMs, false);
+    return withRetries(0).withWaitMs(0);
   }
 
   /** Returns the budget of work that nobody waits for, which outlasts any outage. */
   Budget inBackground() {
-    return new Budget(
-        retries, pauseMs, statedOverloadPauseMs, OptionalLong.of(FOREVER_MS), 0, outlastsRetries);
+    return withWaitMs(FOREVER_MS).withTimeoutMs(FOREVER_MS);
   }
 
   /** Returns the budget of a blocking batch, which goes on until its pauses' time has passed. */
   Budget ofBatch() {
-    return new Budget(retries, pauseMs, statedOverloadPauseMs, chosenWaitMs(), timeoutMs, true);
+    return with(it -> it.outlastsRetries = true);
+  }
+
+  private Budget withWaitMs(long value) {
+    return with(
+        it -> {
+          it.isWaitChosen = true;
+          it.waitMs = value;
+        });
   }
 
   /** Returns the longest time that a call waits for regions. */
@@ -138,7 +168,7 @@ public final class Budget {
     return retries == 0 && waitMs == 0;
   }
 
-  private OptionalLong chosenWaitMs() {
-    return isWaitChosen ? OptionalLong.of(waitMs) : OptionalLong.empty();
+  long quietRetries() {
+    return quietRetries;
   }
 }

@@ -31,6 +31,8 @@ import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.exceptions.TimeoutIOException;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes the requests of one call, batch or mutator batch through their attempts.
@@ -48,6 +50,8 @@ import org.jspecify.annotations.Nullable;
  * lets {@link #cancel} say that a write was not applied. Futures complete under no lock.
  */
 final class RetryLoop {
+  private static final Logger LOG = LoggerFactory.getLogger(RetryLoop.class);
+
   /** A server forgets a nonce after 30 minutes by default, and would then apply its write again. */
   private static final long NONCE_LIFE_MS = MINUTES.toMillis(20);
 
@@ -100,9 +104,11 @@ final class RetryLoop {
   private static final class Group {
     final List<Item> items = new ArrayList<>();
     final Throwable error;
+    final Fault fault;
     final boolean repeatable;
 
-    Group(Throwable error, boolean repeatable) {
+    Group(Throwable error, Fault fault, boolean repeatable) {
+      this.fault = fault;
       this.error = error;
       this.repeatable = repeatable;
     }
@@ -176,7 +182,7 @@ final class RetryLoop {
       } else if (item.inDoubt && elapsedMs > NONCE_LIFE_MS && Nonces.isNeededBy(item.action())) {
         fail(item, requireNonNull(item.error));
       } else if (away != null || (held != null && heldRows.contains(row))) {
-        held = held != null ? held : new Group(requireNonNull(away), true);
+        held = held != null ? held : new Group(requireNonNull(away), Fault.ABSENT, true);
         held.items.add(item);
         heldRows.add(row);
       } else {
@@ -262,7 +268,7 @@ final class RetryLoop {
         item.complete(reply);
       } else if (!item.isDone()) {
         Throwable error = requireNonNull(item.error);
-        Fault fault = Fault.of(error);
+        Fault fault = faultOf(error);
         item.inDoubt |= fault == Fault.LOST;
         boolean mustEnd =
             fault == Fault.REJECTED
@@ -271,7 +277,7 @@ final class RetryLoop {
         Group group =
             mustEnd || ahead == null
                 ? byFault.computeIfAbsent(
-                    mustEnd ? Fault.REJECTED : fault, unused -> new Group(error, !mustEnd))
+                    mustEnd ? Fault.REJECTED : fault, unused -> new Group(error, fault, !mustEnd))
                 : ahead;
         group.items.add(item);
         if (!mustEnd) {
@@ -283,13 +289,29 @@ final class RetryLoop {
     return byFault.values();
   }
 
+  /** A table that does its own retrying tells only of its last attempt, so any may have counted. */
+  private Fault faultOf(Throwable error) {
+    Fault fault = Fault.of(error);
+    return transport.mayReplay() && fault != Fault.REJECTED ? Fault.LOST : fault;
+  }
+
   private void decide(Group group, RetryPolicy.History past, long waitedMs) {
     RetryPolicy.Attempt attempt =
-        new RetryPolicy.Attempt(group.error, group.repeatable, waitedMs, elapsedMs());
+        new RetryPolicy.Attempt(
+            group.fault, Fault.askedPauseMs(group.error), group.repeatable, waitedMs, elapsedMs());
     RetryPolicy.History history = past.after(attempt, budget, engine.scheduler.nextSeed());
     List<Item> members = group.items;
     switch (history.step()) {
       case RESEND:
+        if (history.pauseMs() > 0 && history.strikes() > budget.quietRetries()) {
+          LOG.info(
+              "Retry {} of {} requests to {} follows in {} ms, after a {}",
+              history.strikes(),
+              members.size(),
+              transport.table(),
+              history.pauseMs(),
+              Fault.causeOf(group.error).getClass().getSimpleName());
+        }
         proceed(history.pauseMs(), members, () -> attempt(members, history, 0));
         break;
       case AWAIT_REGION:

@@ -43,10 +43,10 @@ final class RetryPolicy {
     /**
      * {@code waitedMs} is the wait for a region just before it, {@code elapsedMs} the call's age.
      */
-    Attempt(Throwable error, boolean repeatable, long waitedMs, long elapsedMs) {
-      this.fault = Fault.of(error);
+    Attempt(Fault fault, long askedPauseMs, boolean repeatable, long waitedMs, long elapsedMs) {
+      this.fault = fault;
       this.repeatable = repeatable;
-      this.askedPauseMs = Fault.askedPauseMs(error);
+      this.askedPauseMs = askedPauseMs;
       this.waitedMs = waitedMs;
       this.elapsedMs = elapsedMs;
     }
@@ -74,6 +74,11 @@ final class RetryPolicy {
 
     Step step() {
       return step;
+    }
+
+    /** The retries that no absent region explains. */
+    long strikes() {
+      return strikes;
     }
 
     /** The pause before the step. */

@@ -51,6 +51,12 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
     return builders.get().setMaxAttempts(attempts).setStartLogErrorsCnt(Integer.MAX_VALUE);
   }
 
+  /** Returns the same table with another timeout for the requests of a batch. */
+  public AsyncTransport withRpcTimeoutMs(long timeoutMs) {
+    return new AsyncTransport(
+        engine, () -> builders.get().setRpcTimeout(timeoutMs, MILLISECONDS), budget, keepsNonces);
+  }
+
   /** Returns the table with the user's own options. */
   public AsyncTable<AdvancedScanResultConsumer> stock() {
     return plain;
