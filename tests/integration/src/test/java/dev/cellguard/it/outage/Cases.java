@@ -3,7 +3,7 @@ package dev.cellguard.it.outage;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cellguard.Cellguard;
+import dev.cellguard.it.dropin.Hooks;
 import dev.cellguard.testing.LogCapture;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.ScratchTable;
@@ -53,6 +53,7 @@ abstract class Cases {
   void closeAll() throws Exception {
     Saboteur.BEFORE.clear();
     Saboteur.AFTER.clear();
+    Saboteur.HIDDEN_CHUNKS.clear();
     threads.shutdownNow();
     while (!opened.isEmpty()) {
       opened.pop().close();
@@ -86,12 +87,11 @@ abstract class Cases {
   }
 
   final Connection connect(String... keysAndValues) throws IOException {
-    return closeLater(Cellguard.connect(configuration(keysAndValues)));
+    return closeLater(Hooks.connect(configuration(keysAndValues)));
   }
 
   final AsyncConnection connectAsync(String... keysAndValues) throws Exception {
-    Configuration conf = configuration(keysAndValues);
-    conf.set("hbase.client.async.connection.impl", "dev.cellguard.GuardedAsyncConnection");
+    Configuration conf = Hooks.inXml(configuration(keysAndValues));
     return closeLater(ConnectionFactory.createAsyncConnection(conf).get());
   }
 

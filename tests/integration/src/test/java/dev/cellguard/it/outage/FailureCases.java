@@ -8,17 +8,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.cellguard.Cellguard;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SplitTable;
+import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.ConnectException;
 import java.net.SocketTimeoutException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.NotServingRegionException;
@@ -29,9 +33,13 @@ import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RetriesExhaustedException;
@@ -98,6 +106,83 @@ abstract class FailureCases extends Cases {
     loseNextReply(table);
     assertThatThrownBy(() -> guarded.delete(new Delete(row(0, 1)).addColumn(FAMILY, COLUMN)))
         .isInstanceOf(OutcomeUnknownException.class);
+  }
+
+  @Test
+  void anIncrementKeepsItsNonceInEveryKindOfCall() throws Exception {
+    SplitTable table = createTable(2);
+    Connection connection =
+        closeLater(Cellguard.wrap(ConnectionFactory.createConnection(configuration(SHORT_RPC))));
+    AsyncTable<?> async =
+        connectAsync("hbase.rpc.timeout", "1500", SHORT_RPC[0], SHORT_RPC[1])
+            .getTable(table.name());
+    Increment increment = new Increment(row(0, 0)).addColumn(FAMILY, COLUMN, 1);
+
+    loseNextReply(table);
+    connection.getTable(table.name()).batch(List.of(increment, increment), new Object[2]);
+    loseNextReply(table);
+    assertThat(Bytes.toLong(result(async.increment(increment)).value())).isEqualTo(3);
+    loseNextReply(table);
+    result(async.batchAll(List.of(increment, put(row(0, 1), "v"), increment)));
+    loseNextReply(table);
+    try (BufferedMutator mutator = connection.getBufferedMutator(table.name())) {
+      mutator.mutate(increment);
+    }
+
+    assertThat(result(async.incrementColumnValue(row(0, 0), FAMILY, COLUMN, 0))).isEqualTo(6);
+  }
+
+  @Test
+  void aConditionalWriteThatAnObserverFailsAfterwardsIsUnknownAndNeverFalse() throws Exception {
+    SplitTable table = createTable(2);
+    Table blocking = connect().getTable(table.name());
+    AsyncTable<?> async = connectAsync().getTable(table.name());
+    List<Supplier<IOException>> troubles =
+        List.of(
+            () -> new RegionTooBusyException("The index is busy"),
+            () -> new NotServingRegionException("The index is away"),
+            () -> new ConnectException("The index is down"));
+
+    int next = 0;
+    for (Supplier<IOException> trouble : troubles) {
+      Saboteur.AFTER.put(
+          table.name(),
+          mutation -> {
+            throw trouble.get();
+          });
+      CheckAndMutate first = ifAbsent(row(0, next++));
+      CheckAndMutate second = ifAbsent(row(0, next++));
+      List<CheckAndMutate> listed = List.of(ifAbsent(row(0, next++)), ifAbsent(row(0, next++)));
+
+      assertThatThrownBy(() -> blocking.checkAndMutate(first))
+          .isInstanceOf(OutcomeUnknownException.class);
+      assertThatThrownBy(() -> result(async.checkAndMutate(second)))
+          .hasCauseInstanceOf(OutcomeUnknownException.class);
+      assertThatThrownBy(() -> blocking.checkAndMutate(listed))
+          .isInstanceOfSatisfying(
+              RetriesExhaustedWithDetailsException.class,
+              failure ->
+                  assertThat(failure.getCauses())
+                      .hasSize(2)
+                      .hasOnlyElementsOfType(OutcomeUnknownException.class));
+    }
+    assertThat(count(table, 0)).isEqualTo(next);
+  }
+
+  @Test
+  void aCallWhoseFutureWasCancelledIsNotSentAgain() throws Exception {
+    SplitTable table = createTable(2);
+    AsyncTable<?> async = connectAsync().getTable(table.name());
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+    CompletableFuture<Void> cancelled = async.put(put(row(1, 0), "v"));
+    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    CompletableFuture<Void> later = async.put(put(row(1, 1), "v"));
+
+    cancelled.cancel(false);
+    outage.close();
+    result(later);
+
+    assertThat(stored(table, row(1, 0))).isNull();
   }
 
   @Test

@@ -1,21 +1,30 @@
 package dev.cellguard.it.outage;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.NotServingRegionException;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.regionserver.MiniBatchOperationInProgress;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** Lets a test act inside the servers, which share its JVM, just before or after a write. */
 public final class Saboteur implements RegionCoprocessor, RegionObserver {
   static final Map<TableName, Hook> BEFORE = new ConcurrentHashMap<>();
   static final Map<TableName, Hook> AFTER = new ConcurrentHashMap<>();
+
+  /** Rows whose region seems away to every Get but one for the tests' own column. */
+  static final Set<String> HIDDEN_CHUNKS = ConcurrentHashMap.newKeySet();
 
   /** Runs on the server's handler thread, with the first mutation of a batch. */
   interface Hook {
@@ -43,6 +52,17 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
       throws IOException {
     if (success) {
       run(AFTER, context, batch);
+    }
+  }
+
+  @Override
+  public void preGetOp(
+      ObserverContext<RegionCoprocessorEnvironment> context, Get get, List<Cell> cells)
+      throws IOException {
+    Set<byte[]> columns = get.getFamilyMap().get(Cases.FAMILY);
+    boolean isTheCallers = columns != null && columns.size() == 1 && columns.contains(Cases.COLUMN);
+    if (!isTheCallers && HIDDEN_CHUNKS.contains(Bytes.toString(get.getRow()))) {
+      throw new NotServingRegionException("Away");
     }
   }
 

@@ -4,11 +4,14 @@ import static dev.cellguard.testing.SplitTable.row;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cellguard.Cellguard;
+import dev.cellguard.ValueStreams;
 import dev.cellguard.it.api.Beans;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.SplitTable;
 import dev.cellguard.testing.Traffic;
+import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +22,7 @@ import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Consistency;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
@@ -194,6 +198,80 @@ abstract class WaitingCases extends Cases {
     outage.close();
     assertThat(result(increment)).isEqualTo(1);
     eventually("the return is logged", () -> !logged("is back").isEmpty());
+  }
+
+  @Test
+  void aWrappedConnectionAndAsynchronousStreamsWaitToo() throws Exception {
+    SplitTable table = createTable(2);
+    Connection wrapped =
+        closeLater(Cellguard.wrap(ConnectionFactory.createConnection(configuration(LONG_PAUSE))));
+    Table alone =
+        closeLater(
+            Cellguard.wrap(
+                closeLater(ConnectionFactory.createConnection(configuration(LONG_PAUSE)))
+                    .getTable(table.name())));
+    ValueStreams streams = Cellguard.streams(connectAsync(LONG_PAUSE), table.name());
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+
+    List<Future<?>> calls =
+        List.of(
+            threads.submit(
+                () -> wrapped.getTable(table.name()).checkAndMutate(ifAbsent(row(1, 0)))),
+            threads.submit(() -> alone.checkAndMutate(ifAbsent(row(1, 1)))),
+            threads.submit(
+                () ->
+                    streams.write(
+                        new Put(row(1, 2)), FAMILY, COLUMN, new ByteArrayInputStream(COLUMN))));
+    eventually("each connection has met the outage", () -> logged("is away").size() == 3);
+    outage.close();
+
+    for (Future<?> call : calls) {
+      result(call);
+    }
+    assertThat(count(table, 1)).isEqualTo(3);
+  }
+
+  @Test
+  void aScanAloneWaitsAtTheGateOfALaterRegion() throws Exception {
+    SplitTable table = createTable(2);
+    Table guarded = connect(LONG_PAUSE).getTable(table.name());
+    guarded.put(List.of(put(row(0, 0), "a"), put(row(1, 0), "b")));
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+
+    Future<Result[]> scan = threads.submit(() -> guarded.getScanner(new Scan()).next(9));
+    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    outage.close();
+
+    assertThat(result(scan)).hasSize(2);
+  }
+
+  /** There is one worker, and the fetches that follow the envelopes find their region gone. */
+  @Test
+  void readsOfLargeValuesHoldNoWorkerWhileTheyWait() throws Exception {
+    SplitTable table = createTable(2);
+    byte[] large = SampleData.random(300_000, 1);
+    String[] settings = {"hbase.hconnection.threads.max", "1", "cellguard.threshold", "64k"};
+    connect(settings)
+        .getTable(table.name())
+        .put(
+            List.of(
+                new Put(row(0, 0)).addColumn(FAMILY, COLUMN, large),
+                new Put(row(1, 0)).addColumn(FAMILY, COLUMN, large)));
+    AsyncTable<?> async = connectAsync(settings).getTable(table.name());
+    Saboteur.HIDDEN_CHUNKS.add(Bytes.toString(row(1, 0)));
+
+    List<CompletableFuture<Result>> waiting = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      waiting.add(async.get(new Get(row(1, 0)).addColumn(FAMILY, COLUMN)));
+    }
+    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    assertThat(result(async.get(new Get(row(0, 0)))).value()).isEqualTo(large);
+    assertThat(waiting).noneMatch(Future::isDone);
+    Saboteur.HIDDEN_CHUNKS.clear();
+
+    for (CompletableFuture<Result> read : waiting) {
+      assertThat(result(read).value()).isEqualTo(large);
+    }
   }
 
   @Test

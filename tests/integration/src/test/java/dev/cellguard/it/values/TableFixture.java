@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm;
+import dev.cellguard.it.dropin.Hooks;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
@@ -49,8 +50,7 @@ abstract class TableFixture {
 
   /** Connects as a service would: through the hook, with settings written {@code key=value}. */
   static Connection connect(String... settings) throws IOException {
-    Configuration conf = EmbeddedHBase.shared().configuration();
-    conf.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
+    Configuration conf = Hooks.inXml(EmbeddedHBase.shared().configuration());
     for (String setting : settings) {
       String[] pair = setting.split("=", 2);
       conf.set(pair[0], pair[1]);

@@ -1,0 +1,78 @@
+package dev.cellguard.it.dropin;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import dev.cellguard.testing.ScratchTable;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.coprocessor.ObserverContext;
+import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
+import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
+import org.apache.hadoop.hbase.coprocessor.RegionObserver;
+import org.apache.hadoop.hbase.ipc.RpcCall;
+import org.apache.hadoop.hbase.ipc.RpcServer;
+import org.apache.hadoop.hbase.shaded.protobuf.generated.ClientProtos;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.wal.WALEdit;
+
+/**
+ * Runs in the server. It adds to each Put a cell that describes the request in which the Put came,
+ * and holds up a Get that asks for it.
+ */
+public final class Requests implements RegionCoprocessor, RegionObserver {
+  static final byte[] COLUMN = Bytes.toBytes("request");
+
+  /** The attribute of a Get that keeps a handler busy until its region is written to. */
+  static final String SLOW = "slow";
+
+  /** The request attribute that is repeated in the description. */
+  static final String LABEL = "label";
+
+  private final CountDownLatch written = new CountDownLatch(1);
+
+  /** What the server knew of a request. */
+  record Seen(String method, int actions, String label, int timeoutMs) {
+    static Seen in(Result row) {
+      String[] words = Bytes.toString(row.getValue(ScratchTable.family(), COLUMN)).split(" ");
+      return new Seen(words[0], Integer.parseInt(words[1]), words[2], Integer.parseInt(words[3]));
+    }
+  }
+
+  @Override
+  public Optional<RegionObserver> getRegionObserver() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public void prePut(ObserverContext<RegionCoprocessorEnvironment> context, Put put, WALEdit edit) {
+    written.countDown();
+    RpcCall call = RpcServer.getCurrentCall().orElseThrow();
+    int actions =
+        call.getParam() instanceof ClientProtos.MultiRequest multi
+            ? multi.getRegionActionList().stream()
+                .mapToInt(ClientProtos.RegionAction::getActionCount)
+                .sum()
+            : 1;
+    String label = Bytes.toString(call.getRequestAttribute(LABEL));
+    String seen =
+        call.getMethod().getName() + " " + actions + " " + label + " " + call.getTimeout();
+    put.addColumn(ScratchTable.family(), COLUMN, Bytes.toBytes(seen));
+  }
+
+  @Override
+  public void preGetOp(
+      ObserverContext<RegionCoprocessorEnvironment> context, Get get, List<Cell> cells) {
+    if (get.getAttribute(SLOW) != null) {
+      try {
+        written.await(1, MINUTES);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}
