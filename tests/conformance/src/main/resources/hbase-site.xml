@@ -1,9 +1,9 @@
 <?xml version="1.0"?>
 <configuration>
-  <!-- The hook, exactly as a user sets it. -->
+  <!-- The hooks. HBase 3 has only the second, and is given its stock class for the first. -->
   <property>
     <name>hbase.client.connection.impl</name>
-    <value>dev.cellguard.GuardedConnection</value>
+    <value>${conformance.blocking.connection}</value>
   </property>
   <property>
     <name>hbase.client.async.connection.impl</name>

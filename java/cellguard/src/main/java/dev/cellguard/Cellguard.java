@@ -1,5 +1,6 @@
 package dev.cellguard;
 
+import dev.cellguard.internal.client.ConnectionOverAsync;
 import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.client.NonBlockingConnection;
 import dev.cellguard.internal.client.WrappedMutator;
@@ -9,6 +10,7 @@ import dev.cellguard.internal.hbase2.BlockingConnection;
 import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Guarded;
 import dev.cellguard.internal.support.Users;
+import dev.cellguard.internal.support.Versions;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.Streams;
 import dev.cellguard.metrics.MetricsListener;
@@ -22,6 +24,7 @@ import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.security.User;
 
 /**
  * Gives HBase connections on which a value above the cell limit is stored and read like any other.
@@ -42,15 +45,21 @@ public final class Cellguard {
 
   /** Opens a guarded connection, whether or not the configuration names the hook. */
   public static Connection connect(Configuration conf) throws IOException {
-    return new GuardedConnection(conf, null, AuthUtil.loginClient(conf));
+    User user = AuthUtil.loginClient(conf);
+    return Versions.IS_HBASE_2
+        ? new GuardedConnection(conf, null, user)
+        : ConnectionOverAsync.open(conf, user);
   }
 
   /** Guards an existing connection. */
   public static Connection wrap(Connection connection) throws IOException {
+    if (connection instanceof Guarded) {
+      return connection;
+    }
     Configuration conf = connection.getConfiguration();
-    return connection instanceof Guarded
-        ? connection
-        : new BlockingConnection(connection, conf, Users.of(connection, conf));
+    return Versions.IS_HBASE_2
+        ? new BlockingConnection(connection, conf, Users.of(connection, conf))
+        : ConnectionOverAsync.wrap(connection);
   }
 
   /** Guards an existing asynchronous connection. */
@@ -66,7 +75,10 @@ public final class Cellguard {
    * that it learns.
    */
   public static Table wrap(Table table) throws IOException {
-    return table instanceof Guarded ? table : BlockingConnection.wrap(table);
+    if (table instanceof Guarded) {
+      return table;
+    }
+    return Versions.IS_HBASE_2 ? BlockingConnection.wrap(table) : ConnectionOverAsync.wrap(table);
   }
 
   /**

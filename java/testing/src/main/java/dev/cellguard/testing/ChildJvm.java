@@ -10,7 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Prepares another JVM with this one's class path and compilers, and the options HBase needs. */
+/**
+ * Prepares another JVM with this one's class path, compilers and agents, and the options HBase
+ * needs.
+ */
 public final class ChildJvm {
   private ChildJvm() {}
 
@@ -20,6 +23,7 @@ public final class ChildJvm {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(hbaseOptions());
     command.addAll(compilerOptions());
+    command.addAll(ownOptions("-javaagent:"));
     command.addAll(jvmOptions);
     command.add(main.getName());
     command.addAll(List.of(arguments));
@@ -29,8 +33,12 @@ public final class ChildJvm {
   }
 
   static List<String> compilerOptions() {
+    return ownOptions("-XX:TieredStopAtLevel=");
+  }
+
+  private static List<String> ownOptions(String prefix) {
     return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(option -> option.startsWith("-XX:TieredStopAtLevel="))
+        .filter(option -> option.startsWith(prefix))
         .toList();
   }
 

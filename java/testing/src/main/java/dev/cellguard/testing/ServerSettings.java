@@ -43,6 +43,8 @@ final class ServerSettings {
     Configuration conf = HBaseConfiguration.create();
     conf.set(HConstants.ZOOKEEPER_QUORUM, LOOPBACK);
     conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, zooKeeperPort);
+    // HBase 3 would otherwise ask a server at its default port.
+    conf.set("hbase.client.registry.impl", "org.apache.hadoop.hbase.client.ZKConnectionRegistry");
     return conf;
   }
 }

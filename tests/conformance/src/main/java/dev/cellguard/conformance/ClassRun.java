@@ -8,9 +8,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
+import org.junit.runner.Request;
 import org.junit.runner.Result;
+import org.junit.runner.manipulation.Filter;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 
@@ -31,7 +34,10 @@ final class ClassRun extends RunListener {
     unmet = new HashMap<>(known);
   }
 
-  /** Takes a mode and the simple name of a class in {@code org.apache.hadoop.hbase.client}. */
+  /**
+   * Takes a mode, and a class in {@code org.apache.hadoop.hbase.client} as {@link Conformance}
+   * does.
+   */
   public static void main(String[] arguments) throws IOException, ClassNotFoundException {
     ProcessHandle.current()
         .parent()
@@ -42,17 +48,21 @@ final class ClassRun extends RunListener {
     if (mode == Mode.CLIENT) {
       StockServers.install();
     }
-    Class<?> testClass = Class.forName("org.apache.hadoop.hbase.client." + arguments[1]);
-    ClassRun run = new ClassRun(KnownFailure.of(arguments[1]), new HookProof(testClass, mode));
+    String[] parts = arguments[1].split("\\.", 2);
+    Pattern methods = Pattern.compile(parts.length == 1 ? ".*" : parts[1]);
+    Class<?> testClass = Class.forName("org.apache.hadoop.hbase.client." + parts[0]);
+    Map<String, KnownFailure> known = KnownFailure.of(parts[0]);
+    known.keySet().removeIf(methods.asMatchPredicate().negate());
+    ClassRun run = new ClassRun(known, new HookProof(testClass, mode));
     JUnitCore junit = new JUnitCore();
     junit.addListener(run);
-    Result result = junit.run(testClass);
+    Result result = junit.run(Request.aClass(testClass).filterWith(only(methods)));
 
     run.unmet.keySet().forEach(name -> run.problems.add(name + " is listed but did not fail so"));
     report.printf(
         "%-10s %-28s %d passed, %d failed as listed, %d skipped by HBase, %d problems, %d s%n",
         mode,
-        arguments[1],
+        parts[0],
         run.passed,
         run.failedAsKnown,
         run.skipped.size(),
@@ -104,6 +114,20 @@ final class ClassRun extends RunListener {
     if (known.containsKey(methodOf(test))) {
       problems.add(test.getMethodName() + " is listed as failing but passed");
     }
+  }
+
+  private static Filter only(Pattern methods) {
+    return new Filter() {
+      @Override
+      public boolean shouldRun(Description test) {
+        return !test.isTest() || methods.matcher(methodOf(test)).matches();
+      }
+
+      @Override
+      public String describe() {
+        return methods.pattern();
+      }
+    };
   }
 
   /** Returns the method's name without the parameters in brackets. */

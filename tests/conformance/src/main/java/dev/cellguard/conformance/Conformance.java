@@ -1,5 +1,6 @@
 package dev.cellguard.conformance;
 
+import dev.cellguard.internal.support.Versions;
 import dev.cellguard.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,9 +20,15 @@ public final class Conformance {
           "TestFromClientSide4",
           "TestScannersFromClientSide");
 
+  private static final List<String> HBASE_3_CLASSES =
+      List.of("TestAsyncTable", "TestCheckAndMutate", "TestFromClientSide4");
+
   private Conformance() {}
 
-  /** Takes modes and simple class names; leaving out either kind means all of that kind. */
+  /**
+   * Takes modes and simple class names; leaving out either kind means all of that kind. A class may
+   * be followed by a dot and a pattern for its methods.
+   */
   public static void main(String[] arguments) throws IOException, InterruptedException {
     List<Mode> modes = new ArrayList<>();
     List<String> testClasses = new ArrayList<>();
@@ -30,6 +37,14 @@ public final class Conformance {
           .filter(mode -> mode.name().equalsIgnoreCase(argument))
           .findAny()
           .ifPresentOrElse(modes::add, () -> testClasses.add(argument));
+    }
+    if (!Versions.IS_HBASE_2) {
+      // Its servers never read the hooks, so the modes do not differ.
+      modes.clear();
+      modes.add(Mode.EVERYWHERE);
+      if (testClasses.isEmpty()) {
+        testClasses.addAll(HBASE_3_CLASSES);
+      }
     }
     boolean conforms = true;
     for (Mode mode : modes.isEmpty() ? List.of(Mode.values()) : modes) {
@@ -41,7 +56,9 @@ public final class Conformance {
   }
 
   private static boolean run(Mode mode, String testClass) throws IOException, InterruptedException {
-    Path log = Files.createDirectories(Path.of("build", "logs")).resolve(testClass + "-" + mode);
+    Path log =
+        Files.createDirectories(Path.of("build", "logs"))
+            .resolve(testClass.split("\\.", 2)[0] + "-" + mode);
     Path data = Files.createTempDirectory("cellguard-conformance-");
     List<String> options =
         List.of(
@@ -49,6 +66,10 @@ public final class Conformance {
             "-XX:+UseParallelGC",
             "-XX:TieredStopAtLevel=1",
             "-enableassertions",
+            "-Dconformance.blocking.connection="
+                + (Versions.IS_HBASE_2
+                    ? "dev.cellguard.GuardedConnection"
+                    : "org.apache.hadoop.hbase.client.ConnectionOverAsyncConnection"),
             "-Dtest.build.data.basedirectory=" + data,
             "-Dcellguard.test.log=warn");
     try {

@@ -1,7 +1,7 @@
 package dev.cellguard.conformance;
 
 import dev.cellguard.GuardedAsyncConnection;
-import dev.cellguard.GuardedConnection;
+import dev.cellguard.internal.client.HasGuard;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
@@ -14,8 +14,8 @@ import org.apache.hadoop.hbase.MiniHBaseCluster;
 import org.apache.hadoop.hbase.Server;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.AsyncTable;
-import org.apache.hadoop.hbase.client.ClusterConnection;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Table;
@@ -39,7 +39,7 @@ final class HookProof {
   /** Call after a test, while its cluster is still up. */
   void check() throws IOException, IllegalAccessException {
     HBaseTestingUtility utility = staticValues(HBaseTestingUtility.class).get(0);
-    require(utility.getConnection() instanceof GuardedConnection, "the connection is stock");
+    require(utility.getConnection() instanceof HasGuard, "the connection is stock");
     for (AsyncConnection connection : staticValues(AsyncConnection.class)) {
       require(connection instanceof GuardedAsyncConnection, "the async connection is stock");
     }
@@ -53,8 +53,9 @@ final class HookProof {
   }
 
   private void checkServer(Server server) {
-    String hook = server.getConfiguration().get(ClusterConnection.HBASE_CLIENT_CONNECTION_IMPL);
-    boolean hooked = GuardedConnection.class.getName().equals(hook);
+    String hook =
+        server.getConfiguration().get(ConnectionFactory.HBASE_CLIENT_ASYNC_CONNECTION_IMPL);
+    boolean hooked = GuardedAsyncConnection.class.getName().equals(hook);
     require(hooked == (mode == Mode.EVERYWHERE), "a server's connection class is " + hook);
   }
 

@@ -27,6 +27,7 @@ import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 import org.apache.hadoop.hbase.client.AsyncTableRegionLocator;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Hbck;
 import org.apache.hadoop.hbase.client.ScanResultConsumer;
 import org.apache.hadoop.hbase.security.User;
@@ -49,6 +50,7 @@ public class NonBlockingConnection implements AsyncConnection, HasGuard {
       new RecentTables<>(name -> getTableBuilder(name).build(), table -> true);
 
   private final AtomicBoolean closed = new AtomicBoolean();
+  private @Nullable Connection blocking;
 
   /** Guards a stock connection, which it closes when it is closed itself. */
   public NonBlockingConnection(AsyncConnection stock, Configuration conf, User user)
@@ -70,6 +72,14 @@ public class NonBlockingConnection implements AsyncConnection, HasGuard {
     arguments.add(0, conf);
     return (AsyncConnection)
         ReflectionUtils.newInstance(Internals.type("AsyncConnectionImpl"), arguments.toArray());
+  }
+
+  /** Implements a method of HBase 3's interface. */
+  public synchronized Connection toConnection() {
+    if (blocking == null) {
+      blocking = new ConnectionOverAsync(this, client);
+    }
+    return blocking;
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.cellguard.internal.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.support.Guarded;
+import java.io.Closeable;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -38,6 +39,22 @@ public final class Proxies {
                         stockMethods.contains(method.getName()) ? stock : guarded,
                         method,
                         arguments)));
+  }
+
+  /** Marks an object as guarded, and closes {@code owned} before it. */
+  static <T extends Closeable> T closing(Class<T> type, T guarded, Closeable owned) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            Guarded.class.getClassLoader(),
+            new Class<?>[] {type, Guarded.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("close")) {
+                owned.close();
+              }
+              return method.getName().equals("equals")
+                  ? proxy == arguments[0]
+                  : invoke(guarded, method, arguments);
+            }));
   }
 
   /** Sends every method to {@code stock} but the named getter, which gives {@code answer}. */

@@ -102,8 +102,9 @@ public final class Settings {
 
   private final Predicate<TableName> writeTables;
 
-  /** Reads the settings, refusing a bad value or an unknown key by name. */
+  /** Reads the settings, refusing a bad value, an unknown key or an unsupported client by name. */
   public Settings(Configuration conf) throws RefusedException {
+    Versions.requireSupported();
     SettingsReader reader = new SettingsReader(conf);
     thresholdBytes = reader.size("cellguard.threshold", 0, "1k", "2g");
     valueMaxBytes = reader.size("cellguard.value.max", 1L << 30, "1", "1024t");

@@ -39,8 +39,10 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   /** A closed stock mutator, which has applied HBase's defaults to the caller's options. */
   private final BufferedMutator options;
 
-  /** The stock table whose timeouts the backlog follows. */
-  private final Table timeouts;
+  /**
+   * The stock table whose timeouts the backlog follows. Null on HBase 3, which ignores a change.
+   */
+  private final @Nullable Table timeouts;
 
   /** Null if failures are to be thrown. */
   private final @Nullable ExceptionListener listener;
@@ -65,7 +67,7 @@ final class BlockingMutator implements BufferedMutator, Guarded {
       Backlog backlog,
       Configuration conf,
       BufferedMutator options,
-      Table timeouts,
+      @Nullable Table timeouts,
       @Nullable ExceptionListener listener) {
     this.backlog = backlog;
     this.conf = conf;
@@ -254,12 +256,16 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   @Override
   @SuppressWarnings("deprecation") // A built table has no other way.
   public void setRpcTimeout(int timeoutMs) {
-    timeouts.setWriteRpcTimeout(timeoutMs);
+    if (timeouts != null) {
+      timeouts.setWriteRpcTimeout(timeoutMs);
+    }
   }
 
   @Override
   @SuppressWarnings("deprecation") // A built table has no other way.
   public void setOperationTimeout(int timeoutMs) {
-    timeouts.setOperationTimeout(timeoutMs);
+    if (timeouts != null) {
+      timeouts.setOperationTimeout(timeoutMs);
+    }
   }
 }

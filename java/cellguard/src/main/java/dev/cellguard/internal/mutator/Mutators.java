@@ -66,10 +66,14 @@ public final class Mutators implements Closeable {
    *
    * @param params with the connection's defaults filled in
    * @param options a stock mutator made from them, whose getters answer for this one
-   * @param timeouts the stock table whose timeouts {@code transport} follows
+   * @param timeouts the stock table whose timeouts {@code transport} follows, or null if they are
+   *     fixed
    */
   public BufferedMutator blocking(
-      Transport transport, BufferedMutatorParams params, BufferedMutator options, Table timeouts)
+      Transport transport,
+      BufferedMutatorParams params,
+      BufferedMutator options,
+      @Nullable Table timeouts)
       throws IOException {
     Backlog backlog =
         backlog(

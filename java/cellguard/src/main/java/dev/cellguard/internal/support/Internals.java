@@ -76,6 +76,19 @@ public final class Internals {
     }
   }
 
+  /**
+   * Calls a method without parameters, of an interface in a later HBase than is compiled against.
+   */
+  public static Object ask(Object holder, String method) {
+    try {
+      Method found = holder.getClass().getMethod(method);
+      found.setAccessible(true);
+      return found.invoke(holder);
+    } catch (ReflectiveOperationException e) {
+      throw unsupported(method, e);
+    }
+  }
+
   /** Sets a field. */
   public static void write(Field field, Object holder, Object value) {
     try {

@@ -12,7 +12,8 @@ public final class Users {
   /** The user of a connection, table or mutator. One that is not HBase's own has the thread's. */
   public static User of(Object client, Configuration conf) throws IOException {
     // No public method leads from a mutator or a table to its connection, and on to its user.
-    Object reached = Internals.follow(client, "ap", "connection", "user");
+    Object reached =
+        Internals.follow(client, "ap", "connection", "mutator", "table", "conn", "user");
     return reached instanceof User ? (User) reached : UserProvider.instantiate(conf).getCurrent();
   }
 }

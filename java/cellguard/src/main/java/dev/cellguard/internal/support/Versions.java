@@ -1,11 +1,15 @@
 package dev.cellguard.internal.support;
 
+import dev.cellguard.errors.RefusedException;
 import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutatorParams;
 import org.apache.hadoop.hbase.client.TableBuilder;
+import org.apache.hadoop.hbase.util.VersionInfo;
 
-/** What the HBase client at hand can do. One jar serves 2.4 to 2.6. */
+/** What the HBase client at hand can do. One jar serves 2.4 to 2.6, and 3.0.0-beta-1. */
 public final class Versions {
   /** Whether the blocking client is one of its own. HBase 3 builds it on the asynchronous one. */
   public static final boolean IS_HBASE_2 = !has(AsyncConnection.class, "toConnection");
@@ -18,7 +22,22 @@ public final class Versions {
   public static final boolean HAS_MAX_MUTATIONS =
       has(BufferedMutatorParams.class, "getMaxMutations");
 
+  /** HBase 3's alphas build connections in ways that did not last. */
+  private static final Pattern UNSUPPORTED =
+      Pattern.compile("([01]|[4-9]|2\\.[0-3])\\..*|3\\.0\\.0-alpha.*");
+
   private Versions() {}
+
+  /** Refuses a client that lacks what the library calls, before a missing method says so. */
+  public static void requireSupported() throws RefusedException {
+    String version = VersionInfo.getVersion();
+    // After its first beta, HBase 3 moved tags to a private interface.
+    if (UNSUPPORTED.matcher(version).matches() || !has(Cell.class, "getTagsLength")) {
+      throw new RefusedException(
+          ("Cellguard does not work with the HBase client " + version + " that is on the class")
+              + " path; use 2.4, 2.5, 2.6 or 3.0.0-beta-1");
+    }
+  }
 
   private static boolean has(Class<?> type, String method) {
     return Arrays.stream(type.getMethods()).anyMatch(found -> found.getName().equals(method));

@@ -45,7 +45,7 @@ final class SideConnection implements Guard.Cluster, Closeable {
   SideConnection(Configuration conf, User user, Object stock) {
     this.conf = conf;
     this.user = user;
-    this.owner = Internals.follow(stock, "ap", "connection", "conn");
+    this.owner = Internals.follow(stock, "ap", "connection", "mutator", "table", "conn");
   }
 
   @Override

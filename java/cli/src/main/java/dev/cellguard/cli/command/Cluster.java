@@ -2,6 +2,7 @@ package dev.cellguard.cli.command;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.maintenance.ClientSettings;
 import dev.cellguard.jobs.JobContext;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -18,7 +19,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.ClusterConnection;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.RegionLocator;
@@ -76,9 +76,7 @@ public final class Cluster {
 
   /** The same with other settings, or to another cluster. */
   public Connection connectStock(Configuration settings) throws IOException {
-    Configuration conf = new Configuration(settings);
-    conf.unset(ClusterConnection.HBASE_CLIENT_CONNECTION_IMPL);
-    return reach(conf, ConnectionFactory::createConnection);
+    return reach(ClientSettings.withoutHooks(settings), ConnectionFactory::createConnection);
   }
 
   /** Opens the connections that a job needs. */
@@ -98,6 +96,11 @@ public final class Cluster {
       addSiteFiles(conf, ShellText.path(directory));
     }
     overrides.forEach(conf::set);
+    if (conf.get("hbase.client.bootstrap.servers") == null && conf.get("hbase.masters") == null) {
+      // The client of HBase 3 would ignore the quorum, and look for a master on this machine.
+      conf.setIfUnset(
+          "hbase.client.registry.impl", "org.apache.hadoop.hbase.client.ZKConnectionRegistry");
+    }
     // Hadoop would otherwise look for its security settings on the class path alone.
     UserGroupInformation.setConfiguration(conf);
     return conf;

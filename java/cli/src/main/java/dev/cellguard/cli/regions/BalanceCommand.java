@@ -6,6 +6,7 @@ import dev.cellguard.cli.command.Failure;
 import dev.cellguard.cli.command.Report;
 import dev.cellguard.cli.command.ShellText;
 import dev.cellguard.cli.command.Subcommand;
+import dev.cellguard.internal.maintenance.ServerChannels;
 import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -15,9 +16,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.EnumSet;
 import org.apache.hadoop.hbase.ClusterMetrics;
 import org.apache.hadoop.hbase.client.Admin;
-import org.apache.hadoop.hbase.client.ClusterConnection;
 import org.apache.hadoop.hbase.client.Connection;
-import org.apache.hadoop.hbase.ipc.HBaseRpcController;
 import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 import org.apache.hadoop.hbase.shaded.protobuf.generated.MasterProtos.BalanceRequest;
 import org.apache.hadoop.hbase.shaded.protobuf.generated.MasterProtos.BalanceResponse;
@@ -122,15 +121,14 @@ public final class BalanceCommand extends Subcommand {
    */
   private static BalanceResponse ask(Admin admin, boolean dryRun, Duration patience)
       throws IOException {
-    ClusterConnection connection = (ClusterConnection) admin.getConnection();
-    MasterService.BlockingInterface master = connection.getMaster();
-    HBaseRpcController controller = connection.getRpcControllerFactory().newController();
-    controller.setCallTimeout((int) patience.toMillis());
+    MasterService.BlockingInterface master =
+        MasterService.newBlockingStub(
+            ServerChannels.to(admin.getConnection(), admin.getMaster(), (int) patience.toMillis()));
     BalanceResponse response;
     try {
-      response = master.balance(controller, BalanceRequest.newBuilder().setDryRun(dryRun).build());
+      response = master.balance(null, BalanceRequest.newBuilder().setDryRun(dryRun).build());
     } catch (ServiceException e) {
-      throw ProtobufUtil.handleRemoteException(e);
+      throw ProtobufUtil.getRemoteException(e);
     }
     if (!response.getBalancerRan()) {
       throw new Failure(

@@ -1,6 +1,7 @@
 package dev.cellguard.jobs.rewrite;
 
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.maintenance.ServerChannels;
 import dev.cellguard.internal.maintenance.Threads;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.RowRange;
@@ -9,11 +10,12 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.NotServingRegionException;
 import org.apache.hadoop.hbase.UnknownRegionException;
-import org.apache.hadoop.hbase.client.ClusterConnection;
 import org.apache.hadoop.hbase.client.CompactionState;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
@@ -142,7 +144,13 @@ final class StoreMerger {
   }
 
   private AdminService.BlockingInterface server(HRegionLocation region) throws IOException {
-    return ((ClusterConnection) context.stock()).getAdmin(region.getServerName());
+    Connection stock = context.admin().getConnection();
+    int timeoutMs =
+        stock
+            .getConfiguration()
+            .getInt(HConstants.HBASE_RPC_TIMEOUT_KEY, HConstants.DEFAULT_HBASE_RPC_TIMEOUT);
+    return AdminService.newBlockingStub(
+        ServerChannels.to(stock, region.getServerName(), timeoutMs));
   }
 
   private void noteProgress() {

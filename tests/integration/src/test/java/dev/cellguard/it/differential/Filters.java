@@ -1,5 +1,6 @@
 package dev.cellguard.it.differential;
 
+import dev.cellguard.internal.support.Versions;
 import dev.cellguard.it.differential.Schema.Slot;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -176,7 +177,10 @@ final class Filters {
       case 9 -> {
         TreeSet<byte[]> wanted = new TreeSet<>(Bytes.BYTES_COMPARATOR);
         wanted.add(qualifier);
-        yield new FirstKeyValueMatchingQualifiersFilter(wanted);
+        // HBase 3 has removed it.
+        yield Versions.IS_HBASE_2
+            ? new FirstKeyValueMatchingQualifiersFilter(wanted)
+            : new FirstKeyOnlyFilter();
       }
       case 10 ->
           new TimestampsFilter(
