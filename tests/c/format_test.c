@@ -1,4 +1,4 @@
-// Tests the C interface. It takes the directory of the golden vectors.
+// Tests the C interface. It takes the directories of the golden vectors.
 // Buffers have their exact size, so that Valgrind sees any access beyond one.
 #include <assert.h>
 #include <stdio.h>
@@ -120,6 +120,10 @@ static void round_trip(size_t size, bool compress, const char *placement) {
       assert(equal(name, TEXT("q")));
       continue;
     }
+    if (i == count - 1) {
+      assert(i == info.block_count + 1);  // The label follows the chunks.
+      continue;
+    }
     cellguard_qualifier wanted;
     assert(cellguard_chunk_qualifier(&info, (uint32_t)i - 1, &wanted, NULL) == CELLGUARD_OK);
     assert(equal(name, (cellguard_bytes){wanted.bytes, sizeof wanted.bytes}));
@@ -179,11 +183,13 @@ static void bad_arguments_are_reported(void) {
 }
 
 int main(int count, char **arguments) {
-  assert(count == 2);
-  directory = arguments[1];
+  assert(count > 1);
   printf("Cellguard %s\n", cellguard_version());
-  every_vector_has_its_listed_outcome();
-  missing_or_changed_chunks_are_damage();
+  for (int i = 1; i < count; i++) {
+    directory = arguments[i];
+    every_vector_has_its_listed_outcome();
+    missing_or_changed_chunks_are_damage();
+  }
   round_trip(0, true, "plain");
   round_trip(LARGEST_PLAIN, true, "plain");
   round_trip(LARGEST_PLAIN + 1, true, "inline");

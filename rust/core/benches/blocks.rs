@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use cellguard_core::block::Coder;
+use cellguard_core::cipher::{Key, TAG_BYTES};
 use criterion::{Criterion, Throughput};
 
 const BLOCK_BYTES: usize = 1000 << 10;
@@ -32,19 +33,31 @@ fn main() {
         .measurement_time(Duration::from_secs(2))
         .sample_size(30)
         .configure_from_args();
+    let key = Key([1; _]);
     let mut coder = Coder::default();
     for (name, block) in [("logs", logs()), ("random", noise())] {
-        let (entry, stored) = coder.encode(&block, true).expect("zstd takes any bytes");
+        let block = [block, vec![0; TAG_BYTES as usize]].concat();
+        let mut buffer = block.clone();
+        let (entry, stored) = coder
+            .seal(&key, 0, &mut buffer, true)
+            .expect("zstd takes any bytes");
         let stored = stored.to_vec();
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Bytes(BLOCK_BYTES as u64));
-        group.bench_function("encode", |run| {
-            run.iter(|| coder.encode(black_box(&block), true).map(|coded| coded.0));
-        });
-        group.bench_function("decode", |run| {
+        // Both start with the copy that a call through JNI makes.
+        group.bench_function("seal", |run| {
             run.iter(|| {
-                let decoded = coder.decode(entry, black_box(&stored), BLOCK_BYTES);
-                decoded.expect("the block is sound").len()
+                buffer.clone_from(black_box(&block));
+                coder
+                    .seal(&key, 0, &mut buffer, true)
+                    .map(|sealed| sealed.0)
+            });
+        });
+        group.bench_function("open", |run| {
+            run.iter(|| {
+                buffer.clone_from(black_box(&stored));
+                let opened = coder.open(Some(&key), 0, entry, &mut buffer, BLOCK_BYTES);
+                opened.expect("the block is sound").len()
             });
         });
         group.finish();

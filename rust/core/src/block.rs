@@ -1,7 +1,8 @@
-//! One independently coded, checksummed piece of a value.
+//! One independently compressed, encrypted and checksummed piece of a value.
 
 use zstd::zstd_safe::{self, CCtx, DCtx};
 
+use crate::cipher::{Key, TAG_BYTES};
 use crate::{Damage, Refusal};
 
 /// The largest block that the format allows, which bounds a decoder's scratch memory.
@@ -11,13 +12,13 @@ const ZSTD_LEVEL: i32 = 1;
 const SAMPLE_COUNT: usize = 4;
 const SAMPLE_BYTES: usize = 4096;
 
-/// How a block's stored bytes relate to its true bytes.
+/// How a block's true bytes are packed before they are encrypted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Codec {
-    /// They are the same.
+    /// Not at all.
     Raw = 0,
-    /// The stored bytes are one zstd frame.
+    /// As one zstd frame.
     Zstd = 1,
 }
 
@@ -40,7 +41,7 @@ pub struct Entry {
     pub codec: Codec,
     /// The length of the stored bytes.
     pub stored_bytes: u32,
-    /// The CRC-32 of the stored bytes, so that damage never reaches the decompressor.
+    /// The CRC-32 of the stored bytes, which finds damage without the key.
     pub crc: u32,
 }
 
@@ -63,33 +64,50 @@ pub struct Coder {
 }
 
 impl Coder {
-    /// Returns a block's entry and its stored bytes, which for a raw block are `block` itself.
-    pub fn encode<'a>(
+    /// Turns the true bytes of block `index` into its entry and its stored bytes.
+    ///
+    /// `buffer` is the block and then [`TAG_BYTES`] of room. It is overwritten, which spares a
+    /// block that does not compress a copy.
+    pub fn seal<'a>(
         &'a mut self,
-        block: &'a [u8],
+        key: &Key,
+        index: u32,
+        buffer: &'a mut [u8],
         compress: bool,
     ) -> Result<(Entry, &'a [u8]), Refusal> {
+        let (block, room) = buffer.split_at_mut(buffer.len() - TAG_BYTES as usize);
         if compress && self.sample_shrinks(block)? && self.shrinks(block)? {
+            let tag = key.seal(index, Codec::Zstd, &mut self.output);
+            self.output.extend_from_slice(tag.as_ref());
             Ok((Entry::describing(Codec::Zstd, &self.output), &self.output))
         } else {
-            Ok((Entry::describing(Codec::Raw, block), block))
+            room.copy_from_slice(key.seal(index, Codec::Raw, block).as_ref());
+            Ok((Entry::describing(Codec::Raw, buffer), buffer))
         }
     }
 
-    /// Checks `stored` against its entry and returns the block's `true_bytes` true bytes.
-    pub fn decode<'a>(
+    /// Checks the stored bytes of block `index`, and returns its `true_bytes` true bytes.
+    ///
+    /// `stored` is overwritten. Format 1 has no key.
+    pub fn open<'a>(
         &'a mut self,
+        key: Option<&Key>,
+        index: u32,
         entry: Entry,
-        stored: &'a [u8],
+        stored: &'a mut [u8],
         true_bytes: usize,
     ) -> Result<&'a [u8], Damage> {
         check_length(stored.len(), entry.stored_bytes as usize)?;
         if crc32fast::hash(stored) != entry.crc {
             return Err(Damage::BlockChecksum);
         }
+        let packed = match key {
+            Some(key) => key.open(index, entry.codec, stored)?,
+            None => stored,
+        };
         if entry.codec == Codec::Raw {
-            check_length(stored.len(), true_bytes)?;
-            return Ok(stored);
+            check_length(packed.len(), true_bytes)?;
+            return Ok(packed);
         }
         if true_bytes > MAX_BLOCK_BYTES as usize {
             return Err(Damage::HeaderField("block size"));
@@ -98,7 +116,7 @@ impl Coder {
         self.output.clear();
         self.output.reserve(true_bytes);
         let decompressor = self.decompressor.get_or_insert_with(DCtx::create);
-        match decompressor.decompress(&mut self.output, stored) {
+        match decompressor.decompress(&mut self.output, packed) {
             Ok(written) if written == true_bytes => Ok(&self.output),
             _ => Err(Damage::BlockFrame),
         }

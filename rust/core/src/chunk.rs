@@ -1,13 +1,16 @@
 //! Write ids, and the column names of the cells that belong to one.
 
+use crate::{Refusal, cipher};
+
 /// Every qualifier that starts with these bytes is Cellguard's. They sort after users' columns.
 pub const RESERVED_PREFIX: [u8; 32] = [0xFF; 32];
 
 /// The length of a chunk's qualifier: the prefix, a write id and an index.
 pub const QUALIFIER_BYTES: usize = RESERVED_PREFIX.len() + WriteId::BYTES + size_of::<u32>();
 
-/// The index of the empty cell that marks a write which the HBase client may send a second time.
-pub const HOLD_INDEX: u32 = u32::MAX;
+/// Labels and receipts sort before every chunk, so that a server lists them without reading one.
+const LABEL_KIND: [u8; 2] = [0, 1];
+const RECEIPT_KIND: [u8; 2] = [0, 2];
 
 /// Names one attempt to write one value: 48 bits of creation time, then 80 random bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,11 +31,9 @@ impl WriteId {
         Self(id)
     }
 
-    /// When the id was made, in Unix milliseconds by its writer's clock.
-    pub fn created_ms(self) -> u64 {
-        let mut time = [0; 8];
-        time[8 - Self::TIME_BYTES..].copy_from_slice(&self.0[..Self::TIME_BYTES]);
-        u64::from_be_bytes(time)
+    /// Makes an id that has never been used.
+    pub fn fresh(now_ms: u64) -> Result<Self, Refusal> {
+        Ok(Self::new(now_ms, cipher::random()?))
     }
 }
 
@@ -46,10 +47,38 @@ pub fn qualifier(id: WriteId, index: u32) -> Vec<u8> {
     [&RESERVED_PREFIX[..], &id.0, &index.to_be_bytes()].concat()
 }
 
-/// The write and index that a qualifier names, or `None` if it is not a chunk's.
-pub fn parse_qualifier(qualifier: &[u8]) -> Option<(WriteId, u32)> {
-    let (id, index) = qualifier
-        .strip_prefix(&RESERVED_PREFIX)?
-        .split_first_chunk()?;
-    Some((WriteId(*id), u32::from_be_bytes(index.try_into().ok()?)))
+/// The qualifier of the cell that is written with a value's blocks, and names their column.
+pub fn label_qualifier(id: WriteId) -> Vec<u8> {
+    [&RESERVED_PREFIX[..], &LABEL_KIND, &id.0].concat()
+}
+
+/// The qualifier of the cell that says that a value's blocks were removed on purpose.
+pub fn receipt_qualifier(id: WriteId) -> Vec<u8> {
+    [&RESERVED_PREFIX[..], &RECEIPT_KIND, &id.0].concat()
+}
+
+/// What a reserved cell is to its write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each has a function above")]
+pub enum Role {
+    Chunk(u32),
+    Label,
+    Receipt,
+}
+
+/// The write and role that a qualifier names, or `None` if this release gives it none.
+pub fn parse_qualifier(qualifier: &[u8]) -> Option<(WriteId, Role)> {
+    let name = qualifier.strip_prefix(&RESERVED_PREFIX)?;
+    if qualifier.len() == QUALIFIER_BYTES {
+        let (id, index) = name.split_first_chunk()?;
+        let index = u32::from_be_bytes(index.try_into().ok()?);
+        return Some((WriteId(*id), Role::Chunk(index)));
+    }
+    let (kind, id) = name.split_first_chunk()?;
+    let role = match *kind {
+        LABEL_KIND => Role::Label,
+        RECEIPT_KIND => Role::Receipt,
+        _ => return None,
+    };
+    Some((WriteId(id.try_into().ok()?), role))
 }

@@ -3,7 +3,8 @@
 use bytes::{Buf, BufMut};
 
 use crate::block::{Codec, Entry, MAX_BLOCK_BYTES};
-use crate::chunk::{HOLD_INDEX, WriteId};
+use crate::chunk::WriteId;
+use crate::cipher::{Key, TAG_BYTES};
 use crate::{Damage, Error, Refusal};
 
 /// An envelope starts with this many true bytes, so the server's own comparisons stay right.
@@ -11,11 +12,14 @@ pub const PREVIEW_BYTES: usize = 64;
 /// The bytes that follow the preview in every format version.
 pub const MAGIC: [u8; 16] = *b"CELLGUARD_9f3Kq7";
 /// The format version that this release writes.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
+/// The version whose blocks are not encrypted. It is read, and never written.
+const PLAIN_VERSION: u8 = 1;
 /// The length of the fields before the block table, which is all that [`header_bytes`] reads.
 pub const FIXED_BYTES: usize = 110;
 
 const VERSION_AT: usize = PREVIEW_BYTES + MAGIC.len();
+const PLACEMENTS: [Placement; 3] = [Placement::Inline, Placement::Chunks, Placement::External];
 const ENTRY_BYTES: u64 = 9;
 const OWNER_BYTES: u64 = 16;
 const CRC_BYTES: usize = 4;
@@ -32,16 +36,29 @@ pub enum Placement {
     External = 4,
 }
 
-impl TryFrom<u8> for Placement {
-    type Error = Damage;
+/// A version and a placement, which together fix the layout of a header.
+#[derive(Clone, Copy, PartialEq)]
+struct Kind(u8, Placement);
 
-    fn try_from(code: u8) -> Result<Self, Damage> {
-        match code {
-            1 => Ok(Self::Inline),
-            2 => Ok(Self::Chunks),
-            4 => Ok(Self::External),
-            _ => Err(Damage::HeaderField("placement")),
-        }
+impl Kind {
+    fn known() -> impl Iterator<Item = Self> {
+        [VERSION, PLAIN_VERSION]
+            .into_iter()
+            .flat_map(|version| PLACEMENTS.map(|placement| Self(version, placement)))
+    }
+
+    fn bytes(self) -> [u8; 2] {
+        [self.0, self.1 as u8]
+    }
+
+    fn header_bytes(self, block_count: u64) -> u64 {
+        let key_bytes = if self.0 == VERSION { Key::BYTES } else { 0 };
+        let owner_bytes = if self.1 == Placement::External {
+            OWNER_BYTES
+        } else {
+            0
+        };
+        (FIXED_BYTES + key_bytes + CRC_BYTES) as u64 + block_count * ENTRY_BYTES + owner_bytes
     }
 }
 
@@ -60,14 +77,37 @@ pub struct Header {
     pub block_bytes: u32,
     /// One entry for each block, in order.
     pub blocks: Vec<Entry>,
+    /// What the blocks are encrypted under. Format 1 has none.
+    pub key: Option<Key>,
     /// The cluster that wrote an external object. Zero, and not stored, for other placements.
     pub owner: [u8; 16],
 }
 
 impl Header {
+    /// The version of the format.
+    pub fn version(&self) -> u8 {
+        if self.key.is_some() {
+            VERSION
+        } else {
+            PLAIN_VERSION
+        }
+    }
+
     /// The header's length once written.
     pub fn encoded_bytes(&self) -> u64 {
-        encoded_bytes(self.placement, self.blocks.len() as u64)
+        Kind(self.version(), self.placement).header_bytes(self.blocks.len() as u64)
+    }
+
+    /// How many chunks the value has.
+    pub fn chunk_count(&self) -> u32 {
+        match self.placement {
+            Placement::Chunks => self
+                .blocks
+                .len()
+                .try_into()
+                .expect("a header bounds the count"),
+            Placement::Inline | Placement::External => 0,
+        }
     }
 
     /// The length of all stored blocks together.
@@ -95,7 +135,7 @@ impl Header {
         let mut out = Vec::new();
         out.put_slice(&self.preview);
         out.put_slice(&MAGIC);
-        out.put_u8(VERSION);
+        out.put_u8(self.version());
         out.put_u8(self.placement as u8);
         out.put_u64(self.value_bytes);
         out.put_slice(&self.id.0);
@@ -104,6 +144,9 @@ impl Header {
             out.put_u8(entry.codec as u8);
             out.put_u32(entry.stored_bytes);
             out.put_u32(entry.crc);
+        }
+        if let Some(key) = &self.key {
+            out.put_slice(&key.0);
         }
         if self.placement == Placement::External {
             out.put_slice(&self.owner);
@@ -116,10 +159,12 @@ impl Header {
         if block_count(self.value_bytes, self.block_bytes)? != self.blocks.len() as u64 {
             return Err(Damage::HeaderField("block count"));
         }
+        let tag_bytes = if self.key.is_some() { TAG_BYTES } else { 0 };
         for (index, entry) in self.blocks.iter().enumerate() {
+            let packed_bytes = entry.stored_bytes.saturating_sub(tag_bytes);
             let possible = match entry.codec {
-                Codec::Raw => entry.stored_bytes == self.true_bytes(index),
-                Codec::Zstd => (1..self.true_bytes(index)).contains(&entry.stored_bytes),
+                Codec::Raw => packed_bytes == self.true_bytes(index),
+                Codec::Zstd => (1..self.true_bytes(index)).contains(&packed_bytes),
             };
             if !possible {
                 return Err(Damage::HeaderField("stored block length"));
@@ -129,20 +174,16 @@ impl Header {
     }
 }
 
-/// The length of a header with `block_count` blocks.
+/// The length of the header that this release writes for `block_count` blocks.
 pub fn encoded_bytes(placement: Placement, block_count: u64) -> u64 {
-    let owner_bytes = match placement {
-        Placement::External => OWNER_BYTES,
-        Placement::Inline | Placement::Chunks => 0,
-    };
-    (FIXED_BYTES + CRC_BYTES) as u64 + block_count * ENTRY_BYTES + owner_bytes
+    Kind(VERSION, placement).header_bytes(block_count)
 }
 
-/// How many leading bytes of a cell [`parse`] needs, judged from its first [`FIXED_BYTES`].
+/// How many leading bytes of a cell [`parse`] may need, judged from its first [`FIXED_BYTES`].
 ///
 /// The answer is not yet checksummed, so a caller caps it at the cell's length.
 pub fn header_bytes(start: &[u8]) -> u64 {
-    read_fixed(start).map_or(FIXED_BYTES as u64, |(header, count)| {
+    read_fixed(start, Placement::External).map_or(FIXED_BYTES as u64, |(header, count)| {
         encoded_bytes(header.placement, count)
     })
 }
@@ -155,27 +196,30 @@ pub fn parse(start: &[u8], cell_bytes: u64) -> Result<Option<Header>, Error> {
     let Some(magic) = start.get(PREVIEW_BYTES..VERSION_AT) else {
         return Ok(None);
     };
+    let passes_when_repaired = || Kind::known().any(|kind| read_as(kind, start).is_ok());
     if magic != MAGIC {
         let half_intact = magic[..8] == MAGIC[..8] || magic[8..] == MAGIC[8..];
-        return if half_intact && read_as_current(start).is_ok() {
+        return if half_intact && passes_when_repaired() {
             Err(Damage::Magic.into())
         } else {
             Ok(None)
         };
     }
-    let header = match (start.get(VERSION_AT), read_as_current(start)) {
-        (None | Some(&VERSION), header) => header?,
-        (Some(_), Ok(_)) => return Err(Damage::Version.into()),
-        (Some(&version), Err(_)) => return Err(Refusal::UnknownVersion(version).into()),
+    require(start.len() as u64, VERSION_AT as u64 + 2)?;
+    let [version, placement] = take(&mut &start[VERSION_AT..]);
+    let header = match Kind::known().find(|kind| kind.bytes() == [version, placement]) {
+        Some(kind) => read_as(kind, start)?,
+        None if passes_when_repaired() => return Err(Damage::Version.into()),
+        None => return Err(Refusal::UnknownLayout { version, placement }.into()),
     };
     require(cell_bytes, header.envelope_bytes())?;
     Ok(Some(header))
 }
 
-/// Reads a header as if its magic and version were intact, which is how damage to them is known.
-fn read_as_current(start: &[u8]) -> Result<Header, Damage> {
-    let (mut header, count) = read_fixed(start)?;
-    let length = encoded_bytes(header.placement, count);
+/// Reads a header as if it had the magic and this kind, which is how damage to them is known.
+fn read_as(kind: Kind, start: &[u8]) -> Result<Header, Damage> {
+    let (mut header, count) = read_fixed(start, kind.1)?;
+    let length = kind.header_bytes(count);
     require(start.len() as u64, length)?;
     let length = usize::try_from(length).expect("no longer than a slice");
     let (checked, mut crc) = start[..length].split_at(length - CRC_BYTES);
@@ -183,8 +227,8 @@ fn read_as_current(start: &[u8]) -> Result<Header, Damage> {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(&header.preview);
     hasher.update(&MAGIC);
-    hasher.update(&[VERSION]);
-    hasher.update(&checked[VERSION_AT + 1..]);
+    hasher.update(&kind.bytes());
+    hasher.update(&checked[VERSION_AT + 2..]);
     if hasher.finalize() != crc.get_u32() {
         return Err(Damage::HeaderChecksum);
     }
@@ -197,6 +241,7 @@ fn read_as_current(start: &[u8]) -> Result<Header, Damage> {
             crc: rest.get_u32(),
         });
     }
+    header.key = (kind.0 == VERSION).then(|| Key(take(&mut rest)));
     if header.placement == Placement::External {
         rest.copy_to_slice(&mut header.owner);
     }
@@ -205,17 +250,18 @@ fn read_as_current(start: &[u8]) -> Result<Header, Damage> {
 }
 
 /// Returns a header without its table, and the number of entries that the table should have.
-fn read_fixed(mut start: &[u8]) -> Result<(Header, u64), Damage> {
+fn read_fixed(mut start: &[u8], placement: Placement) -> Result<(Header, u64), Damage> {
     require(start.len() as u64, FIXED_BYTES as u64)?;
     let preview = take(&mut start);
-    start.advance(MAGIC.len() + 1);
+    start.advance(MAGIC.len() + 2);
     let header = Header {
         preview,
-        placement: start.get_u8().try_into()?,
+        placement,
         value_bytes: start.get_u64(),
         id: WriteId(take(&mut start)),
         block_bytes: start.get_u32(),
         blocks: Vec::new(),
+        key: None,
         owner: [0; 16],
     };
     let count = block_count(header.value_bytes, header.block_bytes)?;
@@ -227,7 +273,7 @@ fn block_count(value_bytes: u64, block_bytes: u32) -> Result<u64, Damage> {
         return Err(Damage::HeaderField("block size"));
     }
     let count = value_bytes.div_ceil(block_bytes.into());
-    if value_bytes <= PREVIEW_BYTES as u64 || count > HOLD_INDEX.into() {
+    if value_bytes <= PREVIEW_BYTES as u64 || count > u32::MAX.into() {
         return Err(Damage::HeaderField("value length"));
     }
     Ok(count)

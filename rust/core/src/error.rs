@@ -1,4 +1,4 @@
-//! Why a value cannot be written or read. No message carries a byte of the value.
+//! Why a value cannot be written or read. No message carries a byte of the value or its key.
 
 /// Any failure to write or read a value.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -16,9 +16,10 @@ pub enum Error {
 #[allow(missing_docs, reason = "the messages describe the variants")]
 pub enum Refusal {
     #[error(
-        "the envelope has format version {0}, which this release cannot read; upgrade Cellguard"
+        "the envelope has format version {version} and placement {placement}, which this release \
+         cannot read; upgrade Cellguard"
     )]
-    UnknownVersion(u8),
+    UnknownLayout { version: u8, placement: u8 },
     #[error(
         "the row key and column leave too little of a {limit_bytes}-byte cell for this value's \
          envelope; shorten them, or raise the cell limit, cellguard.threshold or \
@@ -32,6 +33,8 @@ pub enum Refusal {
     TooLargeForRow { max_bytes: u64 },
     #[error("zstd could not compress a block ({0}); free memory or set cellguard.compression=none")]
     Compressor(&'static str),
+    #[error("the operating system gave no random bytes for a key; allow the process getrandom(2)")]
+    NoRandomness,
 }
 
 /// The ways in which stored bytes can be wrong.
@@ -40,7 +43,7 @@ pub enum Refusal {
 pub enum Damage {
     #[error("the envelope's magic is damaged")]
     Magic,
-    #[error("the envelope's format version is damaged")]
+    #[error("the envelope's format version or placement is damaged")]
     Version,
     #[error("the envelope has {actual_bytes} bytes but needs {needed_bytes}")]
     CutShort {
@@ -58,6 +61,8 @@ pub enum Damage {
     },
     #[error("a block fails its checksum")]
     BlockChecksum,
+    #[error("a block was altered, or belongs elsewhere: it fails authentication")]
+    BlockTag,
     #[error("a block does not decompress to its recorded length")]
     BlockFrame,
     #[error("the value does not start with the envelope's preview")]

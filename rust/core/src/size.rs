@@ -3,6 +3,7 @@
 use crate::Refusal;
 use crate::block::MAX_BLOCK_BYTES;
 use crate::chunk::QUALIFIER_BYTES;
+use crate::cipher::TAG_BYTES;
 use crate::envelope::{self, PREVIEW_BYTES, Placement};
 
 /// A region server counts a length prefix that the client leaves out.
@@ -43,7 +44,7 @@ pub fn request_payload_bytes(request_bytes: u64) -> u64 {
     request_bytes - (request_bytes / 8).min(128 << 10)
 }
 
-/// The cell that a large value is bound for.
+/// The cell that a large value is bound for, and the settings that bear on it.
 #[derive(Debug, Clone, Copy)]
 pub struct Slot {
     /// From [`Limits::cell_bytes`].
@@ -52,88 +53,110 @@ pub struct Slot {
     pub key_bytes: u64,
     /// The length of the user's qualifier.
     pub qualifier_bytes: u64,
-}
-
-/// How many stored bytes may stay in the row.
-#[derive(Debug, Clone, Copy)]
-pub struct RowPolicy {
+    /// `cellguard.chunk.size`.
+    pub wanted_block_bytes: u64,
     /// `cellguard.inrow.max`.
-    pub max_bytes: u64,
-    /// `cellguard.external.threshold`, when this value may go to an external root.
+    pub in_row_max_bytes: u64,
+    /// `cellguard.external.threshold`, when there is an external root.
     pub external_above_bytes: Option<u64>,
+    /// The value's length, if it is known in advance.
+    pub value_bytes: Option<u64>,
 }
 
-impl RowPolicy {
-    /// Whether a value with at least `stored_bytes` leaves the row. Fails if it fits nowhere.
-    ///
-    /// A writer asks after each block, so that it refuses without coding the rest.
-    pub fn is_external(self, stored_bytes: u64) -> Result<bool, Refusal> {
-        match self.external_above_bytes {
-            Some(threshold) => Ok(stored_bytes > threshold.min(self.max_bytes)),
-            None if stored_bytes <= self.max_bytes => Ok(false),
-            None => Err(Refusal::TooLargeForRow {
-                max_bytes: self.max_bytes,
-            }),
-        }
-    }
+/// How one value is cut, and the bounds that its writer watches while it seals the blocks.
+#[derive(Debug, Clone, Copy)]
+pub struct Plan {
+    slot: Slot,
+    /// The true length of every block but the last.
+    pub block_bytes: u32,
+    /// The most stored bytes that stay in the row. More go to an object, or are refused. Tags do
+    /// not count, so that a limit of 64 MiB takes a value of 64 MiB.
+    pub row_bytes: u64,
+    /// The most blocks whose table fits in the cell.
+    pub max_blocks: u64,
 }
 
 impl Slot {
-    /// The block size nearest to `wanted_bytes` at which a raw block still fits in a chunk.
-    pub fn block_bytes(self, wanted_bytes: u64) -> Result<u32, Refusal> {
-        let bytes = wanted_bytes.min(self.room(QUALIFIER_BYTES as u64));
+    /// Takes the block size nearest to the wanted one at which a raw block fits in a chunk, or a
+    /// larger one where only that lets the table of an object fit in the cell.
+    pub fn plan(self) -> Result<Plan, Refusal> {
+        let chunk_room = self.room(QUALIFIER_BYTES as u64 + u64::from(TAG_BYTES));
+        let bytes = self.wanted_block_bytes.min(chunk_room);
         if bytes < PREVIEW_BYTES as u64 {
             return Err(self.no_room());
         }
-        Ok(u32::try_from(bytes).map_or(MAX_BLOCK_BYTES, |bytes| bytes.min(MAX_BLOCK_BYTES)))
+        let mut plan = Plan {
+            slot: self,
+            block_bytes: u32::try_from(bytes).map_or(MAX_BLOCK_BYTES, |it| it.min(MAX_BLOCK_BYTES)),
+            row_bytes: self.in_row_max_bytes,
+            max_blocks: self.max_blocks(Placement::Chunks),
+        };
+        if let Some(threshold) = self.external_above_bytes {
+            plan.row_bytes = plan.row_bytes.min(threshold);
+            if let Some(needed) = self
+                .object_block_bytes()
+                .filter(|&it| it > plan.block_bytes)
+            {
+                // Such a block may not fit in a chunk.
+                plan.block_bytes = needed;
+                plan.row_bytes = 0;
+            }
+        }
+        Ok(plan)
     }
 
-    /// The smallest block size at which the table of an object of `value_bytes` fits in the cell.
-    pub fn object_block_bytes(self, value_bytes: u64) -> Option<u32> {
-        let header_bytes = |count| envelope::encoded_bytes(Placement::External, count);
-        let table_room = self
-            .room(self.qualifier_bytes)
-            .checked_sub(header_bytes(0))?;
-        let count = table_room / (header_bytes(1) - header_bytes(0));
-        let bytes = (count > 0).then(|| value_bytes.div_ceil(count))?;
-        u32::try_from(bytes)
+    fn object_block_bytes(self) -> Option<u32> {
+        let count = Some(self.max_blocks(Placement::External)).filter(|&count| count > 0)?;
+        u32::try_from(self.value_bytes?.div_ceil(count))
             .ok()
             .filter(|&bytes| bytes <= MAX_BLOCK_BYTES)
     }
 
-    /// Chooses the placement of `block_count` blocks that take `stored_bytes` together.
-    pub fn place(
-        self,
-        policy: RowPolicy,
-        block_count: u64,
-        stored_bytes: u64,
-    ) -> Result<Placement, Refusal> {
-        let fits = |placement, payload_bytes| {
-            envelope::encoded_bytes(placement, block_count) + payload_bytes
-                <= self.room(self.qualifier_bytes)
-        };
-        let placement = if policy.is_external(stored_bytes)? {
-            Placement::External
-        } else if fits(Placement::Inline, stored_bytes) {
-            Placement::Inline
-        } else {
-            Placement::Chunks
-        };
-        if fits(placement, 0) {
-            Ok(placement)
-        } else {
-            Err(self.no_room())
-        }
+    fn max_blocks(self, placement: Placement) -> u64 {
+        let header_bytes = |count| envelope::encoded_bytes(placement, count);
+        self.envelope_room().saturating_sub(header_bytes(0)) / (header_bytes(1) - header_bytes(0))
     }
 
-    fn room(self, qualifier_bytes: u64) -> u64 {
+    fn envelope_room(self) -> u64 {
+        self.room(self.qualifier_bytes)
+    }
+
+    fn room(self, taken_bytes: u64) -> u64 {
         self.limit_bytes
-            .saturating_sub(self.key_bytes + qualifier_bytes)
+            .saturating_sub(self.key_bytes + taken_bytes)
     }
 
     fn no_room(self) -> Refusal {
         Refusal::NoRoom {
             limit_bytes: self.limit_bytes,
         }
+    }
+}
+
+impl Plan {
+    /// Chooses the placement of `block_count` blocks that take `stored_bytes` together.
+    pub fn place(self, block_count: u64, stored_bytes: u64) -> Result<Placement, Refusal> {
+        let slot = self.slot;
+        let inline_bytes = envelope::encoded_bytes(Placement::Inline, block_count) + stored_bytes;
+        let packed_bytes = stored_bytes.saturating_sub(block_count * u64::from(TAG_BYTES));
+        let placement = if packed_bytes > self.row_bytes {
+            slot.external_above_bytes.ok_or(Refusal::TooLargeForRow {
+                max_bytes: slot.in_row_max_bytes,
+            })?;
+            Placement::External
+        } else if inline_bytes <= slot.envelope_room() {
+            Placement::Inline
+        } else {
+            Placement::Chunks
+        };
+        if block_count <= slot.max_blocks(placement) {
+            Ok(placement)
+        } else {
+            Err(slot.no_room())
+        }
+    }
+
+    pub(crate) fn no_room(self) -> Refusal {
+        self.slot.no_room()
     }
 }

@@ -3,8 +3,10 @@
 mod support;
 
 use cellguard_core::block::{Codec, Coder, Entry};
-use cellguard_core::chunk::{self, WriteId};
+use cellguard_core::chunk::{self, Role, WriteId};
+use cellguard_core::cipher::Key;
 use cellguard_core::envelope::{self, MAGIC, PREVIEW_BYTES, Placement};
+use cellguard_core::label::Label;
 use cellguard_core::{Damage, Error, Refusal};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -31,6 +33,16 @@ fn stored_values() -> impl Strategy<Value = (Vec<u8>, Stored)> {
 
 fn is_damaged(stored: &Stored) -> bool {
     matches!(read(stored), Err(Error::Damaged(_)))
+}
+
+fn repair_checksums(stored: &mut Stored) {
+    let cell_bytes = stored.cell.len() as u64;
+    let mut header = envelope::parse(&stored.cell, cell_bytes).unwrap().unwrap();
+    let mut rest = &stored.outside[..];
+    for entry in &mut header.blocks {
+        entry.crc = crc32fast::hash(rest.split_off(..entry.stored_bytes as usize).unwrap());
+    }
+    stored.cell = header.to_bytes().unwrap();
 }
 
 proptest! {
@@ -77,12 +89,12 @@ proptest! {
     fn the_parser_needs_only_the_header((_, stored) in stored_values()) {
         let cell_bytes = stored.cell.len() as u64;
         let needed = envelope::header_bytes(&stored.cell[..envelope::FIXED_BYTES]);
-        let header = envelope::parse(&stored.cell[..needed.try_into()?], cell_bytes)?.unwrap();
+        let header = envelope::parse(&stored.cell[..needed.min(cell_bytes).try_into()?], cell_bytes)?.unwrap();
         prop_assert_eq!(header.envelope_bytes(), cell_bytes);
     }
 
     #[test]
-    fn noise_after_the_magic_is_an_error(rest in vec(any::<u8>(), 0..300), version in 0..3u8) {
+    fn noise_after_the_magic_is_an_error(rest in vec(any::<u8>(), 0..300), version in 0..4u8) {
         let cell = [&[0; PREVIEW_BYTES][..], &MAGIC, &[version], &rest].concat();
         prop_assert!(envelope::parse(&cell, cell.len() as u64).is_err());
     }
@@ -96,8 +108,46 @@ proptest! {
     #[test]
     fn a_qualifier_names_its_write_and_index(time in 0..1u64 << 48, random: [u8; 10], index: u32) {
         let id = WriteId::new(time, random);
-        prop_assert_eq!(id.created_ms(), time);
-        prop_assert_eq!(chunk::parse_qualifier(&chunk::qualifier(id, index)), Some((id, index)));
+        let names = [
+            (chunk::qualifier(id, index), Role::Chunk(index)),
+            (chunk::label_qualifier(id), Role::Label),
+            (chunk::receipt_qualifier(id), Role::Receipt),
+        ];
+        for (name, role) in names {
+            prop_assert_eq!(chunk::parse_qualifier(&name), Some((id, role)));
+        }
+    }
+
+    #[test]
+    fn a_label_names_only_its_column(id: [u8; 16], column: Vec<u8>, other: Vec<u8>) {
+        let label = Label::parse(&Label::of_column(WriteId(id), &column).to_bytes()).unwrap();
+        prop_assert!(label.belongs_to(&column));
+        prop_assert_eq!(label.belongs_to(&other), other == column);
+        prop_assert!(!Label::default().belongs_to(&column));
+    }
+
+    #[test]
+    fn no_stored_block_shows_its_value(noise in vec(any::<u8>(), 300..600)) {
+        let outside = store(&noise, 128, Placement::Chunks).outside;
+        prop_assert!(!noise.chunks_exact(12).any(|it| outside.windows(12).any(|seen| seen == it)));
+    }
+
+    #[test]
+    fn a_block_altered_with_its_checksums_repaired_is_damage(value in values(), at: Index) {
+        let mut stored = store(&value, 100, Placement::Chunks);
+        let at = at.index(stored.outside.len());
+        stored.outside[at] ^= 1;
+        repair_checksums(&mut stored);
+        prop_assert_eq!(read(&stored), Err(Damage::BlockTag.into()));
+    }
+
+    #[test]
+    fn swapped_blocks_with_their_checksums_repaired_are_damage(noise in vec(any::<u8>(), 300)) {
+        let mut stored = store(&noise, 100, Placement::External);
+        let third = stored.outside.len() / 3;
+        stored.outside[third..].rotate_left(third);
+        repair_checksums(&mut stored);
+        prop_assert_eq!(read(&stored), Err(Damage::BlockTag.into()));
     }
 }
 
@@ -112,7 +162,7 @@ fn a_forged_length_needs_a_table_that_the_cell_does_not_have() {
 
 #[test]
 fn a_frame_cannot_grow_past_its_block() {
-    let bomb = zstd::bulk::compress(&vec![0; 1 << 24], 1).unwrap();
+    let mut bomb = zstd::bulk::compress(&vec![0; 1 << 24], 1).unwrap();
     let entry = Entry {
         codec: Codec::Zstd,
         stored_bytes: bomb.len().try_into().unwrap(),
@@ -120,23 +170,32 @@ fn a_frame_cannot_grow_past_its_block() {
     };
     let mut coder = Coder::default();
 
-    assert_eq!(coder.decode(entry, &bomb, 4096), Err(Damage::BlockFrame));
+    assert_eq!(
+        coder.open(None, 0, entry, &mut bomb, 4096),
+        Err(Damage::BlockFrame)
+    );
     assert_eq!(coder.retained_bytes(), 4096);
 }
 
 #[test]
 fn a_later_version_is_refused_and_not_called_damage() {
-    let cell = [&[0; PREVIEW_BYTES][..], &MAGIC, &[2], b"any layout"].concat();
+    let cell = [&[0; PREVIEW_BYTES][..], &MAGIC, &[3, 1], b"any layout"].concat();
 
     let error = envelope::parse(&cell, cell.len() as u64).unwrap_err();
-    assert_eq!(error, Refusal::UnknownVersion(2).into());
+    assert_eq!(
+        error,
+        Refusal::UnknownLayout {
+            version: 3,
+            placement: 1
+        }
+        .into()
+    );
 }
 
 #[test]
-fn a_block_that_is_not_compressed_is_not_copied() {
-    let block = [0; 1000];
-    let mut coder = Coder::default();
+fn a_key_is_never_printed_or_repeated() {
+    let key = Key::fresh().unwrap();
 
-    let (entry, stored) = coder.encode(&block, false).unwrap();
-    assert_eq!((entry.codec, stored.as_ptr()), (Codec::Raw, block.as_ptr()));
+    assert_eq!(format!("{key:?}"), "Key(..)");
+    assert_ne!(key, Key::fresh().unwrap());
 }

@@ -124,7 +124,8 @@ enum cellguard_status cellguard_encode(const struct cellguard_options *options,
                                        struct cellguard_encoded **encoded,
                                        struct cellguard_error *error);
 
-// Returns the number of cells. The first is the user's column, and any others are its chunks.
+// Returns the number of cells. The first is the user's column. Any others are its chunks in order,
+// and last a small label.
 size_t cellguard_encoded_count(const struct cellguard_encoded *encoded);
 
 // Returns the qualifier of a cell, or no bytes if there is no such cell. `encoded` owns them.

@@ -1,13 +1,13 @@
 //! Encoding a value as the cells of one Put.
 
-use std::ops::Range;
 use std::ptr;
 use std::time::SystemTime;
 
 use cellguard_core::chunk::{self, WriteId};
-use cellguard_core::envelope::{self, Header, Placement};
-use cellguard_core::size::{Limits, RowPolicy, Slot};
-use cellguard_core::{Refusal, value};
+use cellguard_core::cipher::Key;
+use cellguard_core::envelope::{self, Placement};
+use cellguard_core::size::{Limits, Slot};
+use cellguard_core::value::{self, Attempt};
 
 use crate::bytes::Bytes;
 use crate::error::{Error, Failure, Outcome, Status, export, required};
@@ -31,23 +31,17 @@ pub struct Options {
 
 /// The cells that hold one value. It keeps no pointer to its input, and any thread may read it.
 pub struct Encoded {
-    bytes: Vec<u8>,
-    /// The qualifier of each cell, and where its value is in `bytes`.
-    cells: Vec<(Vec<u8>, Range<usize>)>,
+    /// The qualifier and value of each cell.
+    cells: Vec<(Vec<u8>, Vec<u8>)>,
 }
 
 fn refuse(why: &str) -> Failure {
     Failure::new(Status::CellguardRefused, why)
 }
 
-fn fresh_id() -> Outcome<WriteId> {
-    let mut random = [0; WriteId::RANDOM_BYTES];
-    getrandom::fill(&mut random).map_err(|e| Failure::new(Status::CellguardInternal, e))?;
+fn now_ms() -> u64 {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Ok(WriteId::new(
-        now.as_millis().try_into().unwrap_or_default(),
-        random,
-    ))
+    now.as_millis().try_into().unwrap_or_default()
 }
 
 fn encode(options: Options, key_bytes: u64, qualifier: &[u8], value: &[u8]) -> Outcome<Encoded> {
@@ -70,51 +64,31 @@ fn encode(options: Options, key_bytes: u64, qualifier: &[u8], value: &[u8]) -> O
         .cell_bytes(),
         key_bytes,
         qualifier_bytes: qualifier.len() as u64,
+        wanted_block_bytes: options.chunk_bytes,
+        in_row_max_bytes: options.in_row_max_bytes,
+        external_above_bytes: None,
+        value_bytes: Some(value.len() as u64),
     };
     if key_bytes + slot.qualifier_bytes + value.len() as u64 <= slot.limit_bytes {
-        return Ok(Encoded::single(qualifier, value.to_vec()));
+        let cells = vec![(qualifier.to_vec(), value.to_vec())];
+        return Ok(Encoded { cells });
     }
 
-    let policy = RowPolicy {
-        max_bytes: options.in_row_max_bytes,
-        external_above_bytes: None,
-    };
-    let block_bytes = slot.block_bytes(options.chunk_bytes)?;
-    let (blocks, payload) = value::cut(value, block_bytes, options.compress, policy)?;
-    let header = Header {
-        placement: slot.place(policy, blocks.len() as u64, payload.len() as u64)?,
-        preview: *value.first_chunk().ok_or(Refusal::NoRoom {
-            limit_bytes: slot.limit_bytes,
-        })?,
-        value_bytes: value.len() as u64,
-        id: fresh_id()?,
-        block_bytes,
-        blocks,
+    let (sealed, blocks) = value::seal(value, slot.plan()?, Key::fresh()?, options.compress)?;
+    let mut layout = sealed.lay_out(Attempt {
+        id: WriteId::fresh(now_ms())?,
         owner: [0; _],
-    };
-    let mut encoded = Encoded::single(qualifier, header.to_bytes()?);
-    let mut end = encoded.bytes.len();
-    encoded.bytes.extend_from_slice(&payload);
-    if header.placement == Placement::Inline {
-        return Ok(Encoded::single(qualifier, encoded.bytes));
+        qualifier,
+        // The caller sends the Put, and may choose its timestamp.
+        stamped_by_server: false,
+    })?;
+    if layout.placement == Placement::Inline {
+        layout.header.extend(blocks.iter().flatten());
     }
-    for (index, entry) in (0..).zip(&header.blocks) {
-        let start = end;
-        end += entry.stored_bytes as usize;
-        encoded
-            .cells
-            .push((chunk::qualifier(header.id, index), start..end));
-    }
-    Ok(encoded)
-}
-
-impl Encoded {
-    fn single(qualifier: &[u8], bytes: Vec<u8>) -> Self {
-        Self {
-            cells: vec![(qualifier.to_vec(), 0..bytes.len())],
-            bytes,
-        }
-    }
+    let mut cells = vec![(qualifier.to_vec(), layout.header)];
+    cells.extend(layout.chunks.into_iter().zip(blocks));
+    cells.extend(layout.label);
+    Ok(Encoded { cells })
 }
 
 /// Returns the defaults of HBase and of the Java library.
@@ -167,7 +141,8 @@ pub unsafe extern "C" fn cellguard_encode(
     }
 }
 
-/// Returns the number of cells. The first is the user's column, and any others are its chunks.
+/// Returns the number of cells. The first is the user's column. Any others are its chunks in order,
+/// and last a small label.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cellguard_encoded_count(encoded: *const Encoded) -> usize {
     // SAFETY: it is null or came from `cellguard_encode`.
@@ -191,8 +166,8 @@ pub unsafe extern "C" fn cellguard_encoded_qualifier(
 pub unsafe extern "C" fn cellguard_encoded_value(encoded: *const Encoded, index: usize) -> Bytes {
     // SAFETY: it is null or came from `cellguard_encode`.
     unsafe { encoded.as_ref() }
-        .and_then(|encoded| encoded.bytes.get(encoded.cells.get(index)?.1.clone()))
-        .map_or(Bytes::NONE, Bytes::from)
+        .and_then(|encoded| encoded.cells.get(index))
+        .map_or(Bytes::NONE, |(_, value)| value[..].into())
 }
 
 /// Frees the cells. NULL is allowed.

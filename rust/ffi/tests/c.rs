@@ -45,13 +45,15 @@ fn the_c_test_passes() {
     }
     let printed = run(command
         .arg(compile("tests/c/format_test.c"))
-        .arg("tests/golden/v1"));
+        .args(["tests/golden/v1", "tests/golden/v2"]));
 
-    let vectors = include_str!("../../../tests/golden/v1/index.tsv")
-        .lines()
-        .count()
-        - 1;
-    assert!(printed.contains(&format!("{vectors} vectors")), "{printed}");
+    for index in [
+        include_str!("../../../tests/golden/v1/index.tsv"),
+        include_str!("../../../tests/golden/v2/index.tsv"),
+    ] {
+        let vectors = index.lines().count() - 1;
+        assert!(printed.contains(&format!("{vectors} vectors")), "{printed}");
+    }
 }
 
 #[test]
@@ -60,6 +62,6 @@ fn the_example_runs() {
 
     assert_eq!(
         printed,
-        "12582912 bytes in 14 cells\n12582912 bytes read back, identical\n"
+        "12582912 bytes in 15 cells\n12582912 bytes read back, identical\n"
     );
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use jni::Env;
-use jni::objects::{JByteArray, JLongArray};
+use jni::objects::{JByteArray, JLongArray, JObjectArray};
 
 use crate::error::Outcome;
 
@@ -34,5 +34,19 @@ pub fn write(env: &Env, array: &JByteArray, offset: i32, bytes: &[u8]) -> Outcom
 pub fn new_longs<'local>(env: &mut Env<'local>, values: &[i64]) -> Outcome<JLongArray<'local>> {
     let array = JLongArray::new(env, values.len())?;
     array.set_region(env, 0, values)?;
+    Ok(array)
+}
+
+/// Makes a Java `byte[][]`.
+pub fn new_arrays<'local>(
+    env: &mut Env<'local>,
+    values: &[Vec<u8>],
+) -> Outcome<JObjectArray<'local, JByteArray<'local>>> {
+    let array = JObjectArray::<JByteArray>::new(env, values.len(), JByteArray::default())?;
+    for (index, value) in values.iter().enumerate() {
+        let element = env.byte_array_from_slice(value)?;
+        array.set_element(env, index, &element)?;
+        env.delete_local_ref(element);
+    }
     Ok(array)
 }

@@ -1,8 +1,9 @@
-//! Peer of `Blocks`.
+//! Sealing and opening one block.
 
 use std::cell::Cell;
 
-use cellguard_core::block::{self, Codec, Coder, Entry};
+use cellguard_core::block::{self, Coder, Entry};
+use cellguard_core::cipher::{Key, TAG_BYTES};
 use cellguard_core::value;
 use jni::EnvUnowned;
 use jni::objects::{JByteArray, JClass, JLongArray};
@@ -28,7 +29,7 @@ fn with_scratch<T>(
     body: impl FnOnce(&mut Coder, &mut [u8]) -> Outcome<T>,
 ) -> Outcome<T> {
     assert!(
-        input_bytes <= block::MAX_BLOCK_BYTES as usize,
+        input_bytes <= (block::MAX_BLOCK_BYTES + TAG_BYTES) as usize,
         "oversized block"
     );
     let mut scratch = SCRATCH.take();
@@ -42,7 +43,7 @@ fn with_scratch<T>(
     outcome
 }
 
-/// An entry as Java carries it: the checksum in the low half, then the length, then the codec.
+/// An entry as Java carries it, without looking inside: the checksum in the low half, then the length, then the codec.
 pub fn pack(entry: Entry) -> i64 {
     i64::from(entry.codec as u8) << 60 | i64::from(entry.stored_bytes) << 32 | i64::from(entry.crc)
 }
@@ -56,35 +57,36 @@ pub fn unpack(packed: i64) -> Outcome<Entry> {
     })
 }
 
-/// Puts the block's entry in `entry_out[0]`. Returns its stored bytes, or null if it stays raw.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_codec_Blocks_encodeBlock<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_sealBlock<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
+    key: JByteArray<'local>,
+    index: i32,
     source: JByteArray<'local>,
     offset: i32,
     length: i32,
     compress: bool,
-    entry_out: JLongArray<'local>,
+    table: JLongArray<'local>,
 ) -> JByteArray<'local> {
     export(env, |env| {
-        with_scratch(length.try_into()?, |coder, block| {
-            arrays::read_into(env, &source, offset, block)?;
-            let (entry, stored) = coder.encode(block, compress)?;
-            entry_out.set_region(env, 0, &[pack(entry)])?;
-            Ok(match entry.codec {
-                Codec::Raw => JByteArray::default(),
-                Codec::Zstd => env.byte_array_from_slice(stored)?,
-            })
+        let key = Key(arrays::read_exact(env, &key, 0)?);
+        let true_bytes = usize::try_from(length)?;
+        with_scratch(true_bytes + TAG_BYTES as usize, |coder, buffer| {
+            arrays::read_into(env, &source, offset, &mut buffer[..true_bytes])?;
+            let (entry, stored) = coder.seal(&key, index.try_into()?, buffer, compress)?;
+            table.set_region(env, index, &[pack(entry)])?;
+            Ok(env.byte_array_from_slice(stored)?)
         })
     })
 }
 
-/// Checks a stored block and writes its true bytes to `target`. `preview` is for the first block.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_codec_Blocks_decodeBlock<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_openBlock<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
+    key: JByteArray<'local>,
+    index: i32,
     entry: i64,
     preview: JByteArray<'local>,
     stored: JByteArray<'local>,
@@ -96,17 +98,16 @@ extern "system" fn Java_dev_cellguard_internal_codec_Blocks_decodeBlock<'local>(
 ) {
     export(env, |env| {
         let entry = unpack(entry)?;
+        let key = (!key.is_null())
+            .then(|| arrays::read_exact(env, &key, 0).map(Key))
+            .transpose()?;
         block::check_length(stored_length.try_into()?, entry.stored_bytes as usize)?;
         with_scratch(entry.stored_bytes as usize, |coder, input| {
             arrays::read_into(env, &stored, stored_offset, input)?;
-            let block = coder.decode(entry, input, target_length.try_into()?)?;
-            if !preview.is_null() {
+            let true_bytes = target_length.try_into()?;
+            let block = coder.open(key.as_ref(), index.try_into()?, entry, input, true_bytes)?;
+            if index == 0 {
                 value::check_preview(&arrays::read_exact(env, &preview, 0)?, block)?;
-            }
-            let in_place =
-                stored_offset == target_offset && env.is_same_object(&stored, &target)?;
-            if in_place && entry.codec == Codec::Raw {
-                return Ok(());
             }
             arrays::write(env, &target, target_offset, block)
         })

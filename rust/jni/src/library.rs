@@ -1,4 +1,4 @@
-//! Peer of `NativeLibrary`.
+//! Starting the library.
 
 use jni::EnvUnowned;
 use jni::objects::{JClass, JString};
@@ -7,7 +7,7 @@ use crate::error::{EXCEPTIONS, Exceptions, export};
 
 /// Keeps the exception classes and returns this library's version.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_codec_NativeLibrary_start<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_start<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     refused: JClass<'local>,

@@ -41,7 +41,7 @@ public final class StoredForm {
   public long storedBytes() {
     return envelope == null || placement() == Placement.INLINE
         ? cellValueBytes
-        : cellValueBytes + envelope.storedOffsets()[envelope.blockCount()];
+        : cellValueBytes + envelope.storedBytes();
   }
 
   /** How many blocks the value was cut into, or 0 if it is plain. */

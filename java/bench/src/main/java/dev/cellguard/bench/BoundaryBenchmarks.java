@@ -1,21 +1,21 @@
 package dev.cellguard.bench;
 
-import dev.cellguard.internal.codec.Blocks;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.NativeLibrary;
-import dev.cellguard.internal.codec.Placement;
-import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.codec.Slot;
+import dev.cellguard.internal.codec.ValueSealer;
+import dev.cellguard.internal.support.Workers;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValue;
-import org.jspecify.annotations.Nullable;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
@@ -34,7 +34,7 @@ public class BoundaryBenchmarks {
   private final byte[] logs = SampleData.logs(BLOCK_BYTES, 1);
   private final byte[] random = SampleData.random(BLOCK_BYTES, 1);
   private final byte[] target = new byte[BLOCK_BYTES];
-  private final long[] entry = new long[1];
+  private final Workers workers = new Workers();
   private final Cell small = cell(SampleData.random(100, 1));
   private Cell envelope = small;
   private byte[] packed = {};
@@ -43,18 +43,9 @@ public class BoundaryBenchmarks {
   @Setup
   public void encode() throws IOException {
     NativeLibrary.load();
-    packed = Objects.requireNonNull(encodeLogs());
-    byte[] preview = Arrays.copyOf(logs, Marks.PREVIEW_BYTES);
-    envelope =
-        cell(
-            Envelope.header(
-                preview,
-                Placement.CHUNKS,
-                BLOCK_BYTES,
-                BLOCK_BYTES,
-                entry,
-                WriteId.fresh(),
-                Envelope.NO_OWNER));
+    ValueSealer sealer = newSealer();
+    packed = sealer.seal(logs, 0, BLOCK_BYTES, workers).get(0);
+    envelope = cell(Bytes.add(sealer.layOut(small).header, packed));
   }
 
   /** All that a small cell costs on a read. */
@@ -69,22 +60,26 @@ public class BoundaryBenchmarks {
     return Objects.requireNonNull(Envelope.parse(envelope));
   }
 
-  /** Compresses and checksums a block. */
+  /** Plans a value, and compresses, encrypts and checksums its one block. */
   @Benchmark
-  public byte @Nullable [] encodeLogs() throws IOException {
-    return Blocks.encodeBlock(logs, 0, BLOCK_BYTES, true, entry);
+  public List<byte[]> encodeLogs() throws IOException {
+    return newSealer().seal(logs, 0, BLOCK_BYTES, workers);
   }
 
-  /** Samples and checksums a block that stays raw. */
+  /** The same for a block that is sampled and stays uncompressed. */
   @Benchmark
-  public byte @Nullable [] encodeRandom() throws IOException {
-    return Blocks.encodeBlock(random, 0, BLOCK_BYTES, true, entry);
+  public List<byte[]> encodeRandom() throws IOException {
+    return newSealer().seal(random, 0, BLOCK_BYTES, workers);
   }
 
-  /** Checks and decompresses a block. */
+  /** Checks, decrypts and decompresses a block. */
   @Benchmark
   public void decodeLogs() throws IOException {
     parseHeader().decode(0, ByteBuffer.wrap(packed), target, 0);
+  }
+
+  private ValueSealer newSealer() throws IOException {
+    return new ValueSealer(new Slot(small, 10 << 20, BLOCK_BYTES, 64 << 20, 0, BLOCK_BYTES), true);
   }
 
   private static Cell cell(byte[] value) {

@@ -1,6 +1,5 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
@@ -8,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
@@ -50,7 +48,7 @@ public final class WrappedMutator implements BufferedMutator {
   private final TableOperations operations;
   private final long clientLimitBytes;
   private final boolean ownsGuard;
-  private final IdentityHashMap<Delete, Long> unflushedDeletes = new IdentityHashMap<>();
+  private final List<Mutation> unflushedDeletes = new ArrayList<>();
   private long acceptedBytes = SURELY_ACCEPTED_BYTES;
 
   private WrappedMutator(Guard guard, BufferedMutator stock, boolean ownsGuard) {
@@ -108,7 +106,7 @@ public final class WrappedMutator implements BufferedMutator {
       operations.encoder().encode(mutation, limitBytes).report(operations.metrics());
       buffered.add(mutation);
       if (mutation instanceof Delete && unflushedDeletes.size() < MAX_UNFLUSHED_DELETES) {
-        unflushedDeletes.put((Delete) mutation, WriteId.cutoffMs());
+        unflushedDeletes.add(mutation);
       }
     }
     stock.mutate(buffered);
@@ -144,9 +142,9 @@ public final class WrappedMutator implements BufferedMutator {
     }
   }
 
-  /** A delete that failed does no harm here, since a sweep also looks for its marker. */
+  /** A delete that failed does no harm here, since a sweep goes by what it reads. */
   private void noteDeletes() {
-    unflushedDeletes.forEach((delete, cutoffMs) -> operations.noteApplied(delete, false, cutoffMs));
+    unflushedDeletes.forEach(operations::noteApplied);
     unflushedDeletes.clear();
   }
 }

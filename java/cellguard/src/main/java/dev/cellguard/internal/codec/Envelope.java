@@ -9,26 +9,55 @@ import org.jspecify.annotations.Nullable;
 
 /** A header that has passed its checks, and the cell that it was read from. */
 public final class Envelope {
-  // Positions in what Format.parseHeader returns.
-  private static final int VERSION = 0;
-  private static final int PLACEMENT = 1;
-  private static final int VALUE_BYTES = 2;
-  private static final int BLOCK_BYTES = 3;
-  private static final int HEADER_BYTES = 4;
-  private static final int ENVELOPE_BYTES = 5;
-  private static final int ID = 6;
-  private static final int OWNER = 8;
-  private static final int TABLE = 10;
-
-  /** The owner of every value that is not external. */
-  public static final UUID NO_OWNER = new UUID(0, 0);
+  /** Enough of an envelope to include its write id, and not its key. */
+  private static final int IDENTIFYING_BYTES = 110;
 
   private final Cell cell;
-  private final long[] fields;
+  private final Header header;
 
-  private Envelope(Cell cell, long[] fields) {
+  /** What the core finds in a cell. Rust makes it. */
+  static final class Header {
+    final int version;
+    final Placement placement;
+    final long valueBytes;
+    final int blockBytes;
+    final int headerBytes;
+    final int envelopeBytes;
+    final UUID owner;
+    final byte @Nullable [] key;
+    final long[] table;
+    final long[] storedOffsets;
+    final ReservedNames names;
+
+    Header(
+        int version,
+        int placement,
+        long valueBytes,
+        int blockBytes,
+        int headerBytes,
+        int envelopeBytes,
+        byte[] owner,
+        byte @Nullable [] key,
+        long[] table,
+        long[] storedOffsets,
+        ReservedNames names) {
+      this.version = version;
+      this.placement = Placement.of(placement);
+      this.valueBytes = valueBytes;
+      this.blockBytes = blockBytes;
+      this.headerBytes = headerBytes;
+      this.envelopeBytes = envelopeBytes;
+      this.owner = new UUID(Bytes.toLong(owner, 0), Bytes.toLong(owner, Long.BYTES));
+      this.key = key;
+      this.table = table;
+      this.storedOffsets = storedOffsets;
+      this.names = names;
+    }
+  }
+
+  private Envelope(Cell cell, Header header) {
     this.cell = cell;
-    this.fields = fields;
+    this.header = header;
   }
 
   /** Returns null for a plain cell, and throws for a damaged envelope or one of a later format. */
@@ -36,30 +65,15 @@ public final class Envelope {
     if (!Marks.mayBeEnvelope(cell)) {
       return null;
     }
-    long[] fields =
-        Format.parseHeader(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength());
-    return fields == null ? null : new Envelope(cell, fields);
+    Header header =
+        Native.parseHeader(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength());
+    return header == null ? null : new Envelope(cell, header);
   }
 
-  /** Writes the header of a value whose first bytes are {@code preview}. */
-  public static byte[] header(
-      byte[] preview,
-      Placement placement,
-      long valueBytes,
-      int blockBytes,
-      long[] entries,
-      WriteId id,
-      UUID owner) {
-    return Format.writeHeader(
-        preview,
-        placement.code(),
-        valueBytes,
-        blockBytes,
-        entries,
-        id.high,
-        id.low,
-        owner.getMostSignificantBits(),
-        owner.getLeastSignificantBits());
+  /** The bytes that only the envelopes of this cell's write start with. They are safe to send. */
+  public static byte[] identityOf(Cell cell) {
+    int length = Math.min(IDENTIFYING_BYTES, cell.getValueLength());
+    return Bytes.copy(cell.getValueArray(), cell.getValueOffset(), length);
   }
 
   /** The cell as it is stored. */
@@ -69,79 +83,83 @@ public final class Envelope {
 
   /** The version of the stored format. */
   public int formatVersion() {
-    return (int) fields[VERSION];
+    return header.version;
   }
 
   /** Where the blocks are. */
   public Placement placement() {
-    return Placement.of(fields[PLACEMENT]);
+    return header.placement;
   }
 
   /** The write that the blocks belong to. */
   public WriteId id() {
-    return new WriteId(fields[ID], fields[ID + 1]);
+    return header.names.id;
+  }
+
+  /** The qualifiers of that write's cells. */
+  public ReservedNames names() {
+    return header.names;
   }
 
   /** The cluster that wrote an external object. */
   public UUID owner() {
-    return new UUID(fields[OWNER], fields[OWNER + 1]);
+    return header.owner;
   }
 
   /** The value's whole length, tail included. */
   public long valueBytes() {
-    return fields[VALUE_BYTES] + tailBytes();
+    return header.valueBytes + tailBytes();
   }
 
   /** How many bytes Appends have added after the envelope. They are the end of the cell's value. */
   public int tailBytes() {
-    return cell.getValueLength() - (int) fields[ENVELOPE_BYTES];
-  }
-
-  /** The header's length, which is where an inline payload starts. */
-  public int headerBytes() {
-    return (int) fields[HEADER_BYTES];
+    return cell.getValueLength() - header.envelopeBytes;
   }
 
   /** How many blocks the value has. */
   public int blockCount() {
-    return fields.length - TABLE;
+    return header.table.length;
   }
 
   /** Where a block starts in the true value. */
   public long blockStart(int index) {
-    return Math.min(index * fields[BLOCK_BYTES], fields[VALUE_BYTES]);
+    return Math.min((long) index * header.blockBytes, header.valueBytes);
   }
 
   /** The length of a block as it is stored. */
   public int storedBytes(int index) {
-    return Blocks.storedBytes(fields[TABLE + index]);
+    return (int) (storedStart(index + 1) - storedStart(index));
   }
 
-  /** Where each stored block starts when all are joined, and then where the last one ends. */
-  public long[] storedOffsets() {
-    long[] offsets = new long[blockCount() + 1];
-    for (int index = 0; index < blockCount(); index++) {
-      offsets[index + 1] = offsets[index] + storedBytes(index);
-    }
-    return offsets;
+  /** The length of all stored blocks together. */
+  public long storedBytes() {
+    return storedStart(blockCount());
+  }
+
+  /** Where a stored block starts when all are joined. */
+  public long storedStart(int index) {
+    return header.storedOffsets[index];
+  }
+
+  /** A stored block of an inline value. */
+  public ByteBuffer inlineBlock(int index) {
+    int offset = cell.getValueOffset() + header.headerBytes + (int) storedStart(index);
+    return ByteBuffer.wrap(cell.getValueArray(), offset, storedBytes(index));
   }
 
   /** The block that holds a position in the true value, or the block count for one in the tail. */
   public int blockAt(long position) {
-    return position < fields[VALUE_BYTES] ? (int) (position / fields[BLOCK_BYTES]) : blockCount();
+    return position < header.valueBytes ? (int) (position / header.blockBytes) : blockCount();
   }
 
-  /**
-   * Checks a stored block, and writes its true bytes to {@code target} at {@code targetOffset}.
-   * They may overwrite the stored ones.
-   */
+  /** Checks a stored block, and writes its true bytes to {@code target} at {@code targetOffset}. */
   public void decode(int index, ByteBuffer stored, byte[] target, int targetOffset)
       throws IOException {
-    Blocks.decodeBlock(
-        fields[TABLE + index],
-        index > 0
-            ? null
-            : Bytes.copy(cell.getValueArray(), cell.getValueOffset(), Marks.PREVIEW_BYTES),
+    Native.openBlock(
+        header.key,
+        index,
+        header.table[index],
+        Bytes.copy(cell.getValueArray(), cell.getValueOffset(), Marks.PREVIEW_BYTES),
         stored.array(),
         stored.arrayOffset() + stored.position(),
         stored.remaining(),

@@ -10,11 +10,11 @@ public final class Marks {
   /** How many true bytes an envelope starts with. The magic follows them. */
   public static final int PREVIEW_BYTES = 64;
 
-  private static final byte[] MAGIC = Format.magic();
+  private static final byte[] MAGIC = Native.magic();
   private static final long MAGIC_FIRST_HALF = Bytes.toLong(MAGIC, 0);
   private static final long MAGIC_SECOND_HALF = Bytes.toLong(MAGIC, Long.BYTES);
   private static final int MARKED_BYTES = PREVIEW_BYTES + MAGIC.length;
-  private static final byte[] RESERVED_PREFIX = Format.reservedPrefix();
+  private static final byte[] RESERVED_PREFIX = Native.reservedPrefix();
 
   private Marks() {}
 
@@ -50,6 +50,11 @@ public final class Marks {
   /** The first qualifier of the range that chunks use. The range has no end. */
   public static byte[] firstReservedQualifier() {
     return RESERVED_PREFIX.clone();
+  }
+
+  /** Labels and receipts sort below this qualifier, and chunks above it. */
+  public static byte[] firstChunkQualifier() {
+    return Bytes.add(RESERVED_PREFIX, new byte[] {1});
   }
 
   /** The magic, whose characters have no special meaning in a regular expression. */

@@ -17,12 +17,18 @@ public final class NativeLibrary {
   private static final String DIRECTORY_PROPERTY = "dev.cellguard.native.dir";
   private static final String RESOURCES = "/dev/cellguard/";
 
-  private static boolean loaded;
+  private static volatile boolean loaded;
 
   private NativeLibrary() {}
 
   /** Loads the library unless it is loaded. Call it before anything else in this package. */
-  public static synchronized void load() throws IOException {
+  public static void load() throws IOException {
+    if (!loaded) {
+      loadOnce();
+    }
+  }
+
+  private static synchronized void loadOnce() throws IOException {
     if (loaded) {
       return;
     }
@@ -95,7 +101,8 @@ public final class NativeLibrary {
   private static void link(String path) throws IOException {
     System.load(path);
     String actual =
-        start(RefusedException.class, CorruptValueException.class, IllegalStateException.class);
+        Native.start(
+            RefusedException.class, CorruptValueException.class, IllegalStateException.class);
     InputStream version = NativeLibrary.class.getResourceAsStream(RESOURCES + "version.txt");
     if (version == null) {
       throw new IOException("the jar has lost " + RESOURCES + "version.txt");
@@ -120,6 +127,4 @@ public final class NativeLibrary {
     boolean denied = cause.getClass().getName().equals("java.lang.IllegalCallerException");
     return denied ? "Start the JVM with --enable-native-access=ALL-UNNAMED" : usual;
   }
-
-  private static native String start(Class<?> refused, Class<?> damaged, Class<?> internal);
 }

@@ -1,22 +1,17 @@
 package dev.cellguard.internal.codec;
 
-import java.security.SecureRandom;
-import java.util.concurrent.atomic.AtomicLong;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.regex.Pattern;
-import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Names one attempt to write one value, and so the chunks that belong to it. */
 public final class WriteId {
-  private static final int RANDOM_BYTES = 10;
-  private static final int HOLD_INDEX = -1;
-  private static final AtomicLong EARLIEST_MS = new AtomicLong();
-  private static final SecureRandom RANDOM = new SecureRandom();
   private static final Pattern TEXT = Pattern.compile("[0-9a-f]{32}");
 
-  final long high;
-  final long low;
+  private final long high;
+  private final long low;
 
   /** The id with these halves. */
   public WriteId(long high, long low) {
@@ -24,25 +19,17 @@ public final class WriteId {
     this.low = low;
   }
 
+  WriteId(byte[] bytes) {
+    this(Bytes.toLong(bytes, 0), Bytes.toLong(bytes, Long.BYTES));
+  }
+
   /** Makes an id that has never been used. */
   public static WriteId fresh() {
-    byte[] random = new byte[RANDOM_BYTES];
-    RANDOM.nextBytes(random);
-    long[] halves = Format.newId(Math.max(System.currentTimeMillis(), EARLIEST_MS.get()), random);
-    return new WriteId(halves[0], halves[1]);
-  }
-
-  /**
-   * A time that this JVM's ids so far are before, even within a millisecond, and no later id is.
-   */
-  public static long cutoffMs() {
-    return EARLIEST_MS.accumulateAndGet(System.currentTimeMillis() + 1, Math::max);
-  }
-
-  /** The write that a chunk belongs to, or null if the cell is not named like a chunk. */
-  public static @Nullable WriteId ofChunk(Cell cell) {
-    long[] fields = Format.parseChunkQualifier(CellUtil.cloneQualifier(cell));
-    return fields == null ? null : new WriteId(fields[0], fields[1]);
+    try {
+      return new WriteId(Native.newWriteId(System.currentTimeMillis()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The id that {@link #toString} spells this way, or null if the text is anything else. */
@@ -66,17 +53,7 @@ public final class WriteId {
 
   /** When the id was made, by its writer's clock. */
   public long createdMs() {
-    return Format.idCreatedMs(high, low);
-  }
-
-  /** The qualifier of the chunk that holds one block. */
-  public byte[] chunkQualifier(int index) {
-    return Format.chunkQualifier(high, low, index);
-  }
-
-  /** The qualifier of the empty cell that marks a write which may arrive a second time. */
-  public byte[] holdQualifier() {
-    return chunkQualifier(HOLD_INDEX);
+    return high >>> Short.SIZE;
   }
 
   @Override

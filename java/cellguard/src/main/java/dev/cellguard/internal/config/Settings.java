@@ -94,11 +94,11 @@ public final class Settings {
   /** The largest request that a server takes. */
   public final long requestMaxBytes;
 
-  /** How long the stock client may go on retrying one call. */
-  public final long operationTimeoutMs;
-
   /** How long a server keeps an idle scanner. */
   public final long scannerTimeoutMs;
+
+  /** How many bytes a reply to a scan holds, unless the scan says. */
+  public final long scannerResultBytes;
 
   private final Predicate<TableName> writeTables;
 
@@ -166,10 +166,10 @@ public final class Settings {
     statedServerCellLimitBytes =
         conf.getLong("hbase.server.keyvalue.maxsize", DEFAULT_CELL_LIMIT_BYTES);
     requestMaxBytes = conf.getInt("hbase.ipc.max.request.size", 256 << 20);
-    operationTimeoutMs =
+    scannerResultBytes =
         conf.getLong(
-            HConstants.HBASE_CLIENT_OPERATION_TIMEOUT,
-            HConstants.DEFAULT_HBASE_CLIENT_OPERATION_TIMEOUT);
+            HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
+            HConstants.DEFAULT_HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE);
     scannerTimeoutMs =
         conf.getLong(
             HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD,

@@ -9,7 +9,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -22,11 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Decodes blocks of one object, from the first root that has a sound copy of each.
  *
  * <p>Blocks are fetched one at a time and in order, as object stores need, and decoded in parallel.
- * Each is fetched into the place where its true bytes belong, so no other memory is needed.
  */
 public final class ObjectReader implements Closeable {
   private final Envelope envelope;
-  private final long[] offsets;
   private final List<Root> roots;
   private final BlockCache cache;
   private final boolean fillsCache;
@@ -39,7 +36,6 @@ public final class ObjectReader implements Closeable {
 
   ObjectReader(Envelope envelope, List<Root> roots, BlockCache cache, boolean fillsCache) {
     this.envelope = envelope;
-    this.offsets = envelope.storedOffsets();
     this.roots = roots;
     this.cache = cache;
     this.fillsCache = fillsCache;
@@ -123,14 +119,13 @@ public final class ObjectReader implements Closeable {
     private final int index;
     private final byte[] target;
     private final int offset;
-    private final int storedBytes;
+    private byte[] stored = {};
     private int rootIndex;
 
     Block(int index, byte[] target, int offset) {
       this.index = index;
       this.target = target;
       this.offset = offset;
-      this.storedBytes = envelope.storedBytes(index);
     }
 
     void fetch() throws IOException {
@@ -139,17 +134,15 @@ public final class ObjectReader implements Closeable {
         fetchFromRoots();
       } else {
         rootIndex = CACHED;
-        System.arraycopy(cached, 0, target, offset, storedBytes);
+        stored = cached;
       }
     }
 
     void decode() throws IOException {
       while (true) {
-        boolean keep = fillsCache && rootIndex != CACHED;
-        byte[] stored = keep ? Arrays.copyOfRange(target, offset, offset + storedBytes) : null;
         try {
-          envelope.decode(index, ByteBuffer.wrap(target, offset, storedBytes), target, offset);
-          if (stored != null) {
+          envelope.decode(index, ByteBuffer.wrap(stored), target, offset);
+          if (fillsCache) {
             cache.put(envelope, index, stored);
           }
           return;
@@ -179,10 +172,11 @@ public final class ObjectReader implements Closeable {
       if (in == null) {
         in = files.open(path(rootIndex));
       }
-      if (in.getPos() != offsets[index]) {
-        in.seek(offsets[index]);
+      if (in.getPos() != envelope.storedStart(index)) {
+        in.seek(envelope.storedStart(index));
       }
-      in.readFully(target, offset, storedBytes);
+      stored = new byte[envelope.storedBytes(index)];
+      in.readFully(stored, 0, stored.length);
       if (index == envelope.blockCount() - 1 && in.read() >= 0) {
         throw new CorruptValueException("bytes follow the last block");
       }

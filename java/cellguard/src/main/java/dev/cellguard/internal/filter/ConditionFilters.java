@@ -1,5 +1,6 @@
 package dev.cellguard.internal.filter;
 
+import dev.cellguard.internal.codec.Envelope;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,13 +13,9 @@ import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.SkipFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
-import org.apache.hadoop.hbase.util.Bytes;
 
 /** Rewrites a condition so that a server, which sees only envelopes, never passes it wrongly. */
 public final class ConditionFilters {
-  /** Enough of an envelope to include its write id. */
-  private static final int IDENTIFYING_BYTES = 110;
-
   private ConditionFilters() {}
 
   /** An envelope that was read, and its true value on demand. */
@@ -42,9 +39,7 @@ public final class ConditionFilters {
     List<Filter> expected = new ArrayList<>();
     expected.add(StoredFilters.notEnvelope());
     for (Known envelope : envelopes) {
-      Cell cell = envelope.stored();
-      int length = Math.min(IDENTIFYING_BYTES, cell.getValueLength());
-      byte[] start = Bytes.copy(cell.getValueArray(), cell.getValueOffset(), length);
+      byte[] start = Envelope.identityOf(envelope.stored());
       expected.add(new ValueFilter(CompareOperator.EQUAL, new BinaryPrefixComparator(start)));
     }
     return StoredFilters.hidingChunks(

@@ -1,19 +1,31 @@
 package dev.cellguard.internal.filter;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.WriteId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
 import org.apache.hadoop.hbase.filter.ByteArrayComparable;
 import org.apache.hadoop.hbase.filter.ColumnRangeFilter;
+import org.apache.hadoop.hbase.filter.FamilyFilter;
 import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.filter.QualifierFilter;
 import org.apache.hadoop.hbase.filter.RegexStringComparator;
+import org.apache.hadoop.hbase.filter.SkipFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.jspecify.annotations.Nullable;
 
@@ -30,23 +42,38 @@ public final class StoredFilters {
 
   private static final ByteArrayComparable ENVELOPE = startsLike(MAY_BE_ENVELOPE);
 
-  private static final ByteArrayComparable ENVELOPE_NOT_INLINE =
-      startsLike(
-          String.format(
-              Locale.ROOT,
-              "(?!.{%d}%s\\x01\\x%02x)%s",
-              Marks.PREVIEW_BYTES,
-              Marks.magic(),
-              Placement.INLINE.code(),
-              MAY_BE_ENVELOPE));
+  private static final String MAY_BE_OUT_OF_LINE =
+      String.format(
+          Locale.ROOT,
+          "(?!.{%d}%s[\\x01\\x02]\\x%02x)%s",
+          Marks.PREVIEW_BYTES,
+          Marks.magic(),
+          Placement.INLINE.code(),
+          MAY_BE_ENVELOPE);
+
+  private static final ByteArrayComparable ENVELOPE_NOT_INLINE = startsLike(MAY_BE_OUT_OF_LINE);
+
+  /** A filter sees a MOB family's short references in place of values, envelopes among them. */
+  private static final ByteArrayComparable SHORT_OR_OUT_OF_LINE =
+      startsLike("(?:.{0,255}\\z|" + MAY_BE_OUT_OF_LINE + ")");
+
+  /** From the magic to the write id: the version, the placement and the length. */
+  private static final int BYTES_BEFORE_ID = 10;
+
+  private static final Filter USER_COLUMNS =
+      new ColumnRangeFilter(null, true, Marks.firstReservedQualifier(), false);
 
   private StoredFilters() {}
+
+  /** The cheapest way to hide chunks, for a read with no other filter. */
+  public static Filter userColumns() {
+    return USER_COLUMNS;
+  }
 
   /** A filter that hides chunks from the caller's filter, if there is one, and from the result. */
   public static Filter hidingChunks(@Nullable Filter filter) {
     // Each in a list of its own: a bare hinting filter changes how a list treats its neighbours.
-    Filter userColumns =
-        FilterTree.allOf(new ColumnRangeFilter(null, true, Marks.firstReservedQualifier(), false));
+    Filter userColumns = FilterTree.allOf(USER_COLUMNS);
     return filter == null ? userColumns : FilterTree.allOf(userColumns, FilterTree.allOf(filter));
   }
 
@@ -66,17 +93,67 @@ public final class StoredFilters {
   }
 
   /**
-   * Passes chunks with their lengths for values, and the users' cells that can keep chunks alive.
-   *
-   * @param byValue whether to leave out inline envelopes and plain values; markers still pass
+   * Passes these columns of any family, for the reads that cannot name columns. The empty qualifier
+   * passes too, since a filter that skips it can make a server miss a family's delete marker.
    */
-  public static Filter inventory(boolean byValue) {
-    Filter wanted =
-        FilterTree.anyOf(
-            new ValueFilter(CompareOperator.EQUAL, ENVELOPE_NOT_INLINE),
-            new ValueFilter(CompareOperator.EQUAL, new BinaryComparator(new byte[0])));
-    return FilterTree.anyOf(
-        FilterTree.allOf(chunks(), new KeyOnlyFilter(true)), hidingChunks(byValue ? wanted : null));
+  public static Filter columns(Collection<byte[]> qualifiers) {
+    List<Filter> ranges = new ArrayList<>();
+    ranges.add(new ColumnRangeFilter(null, true, HConstants.EMPTY_BYTE_ARRAY, true));
+    for (byte[] name : qualifiers) {
+      if (name.length > 0) {
+        ranges.add(new ColumnRangeFilter(name, true, name, true));
+      }
+    }
+    return FilterTree.list(FilterList.Operator.MUST_PASS_ONE, ranges);
+  }
+
+  /** Passes what {@code columns} passes, and the chunks from a qualifier on. */
+  public static Filter orChunksFrom(Filter columns, byte[] qualifier) {
+    return FilterTree.anyOf(columns, new ColumnRangeFilter(qualifier, true, null, false));
+  }
+
+  /** Passes labels and receipts, and reads no chunk to do so. */
+  public static Filter labels() {
+    return new ColumnRangeFilter(
+        Marks.firstReservedQualifier(), true, Marks.firstChunkQualifier(), false);
+  }
+
+  /** Passes chunks, with their lengths for values. */
+  public static Filter chunkLengths() {
+    return FilterTree.allOf(
+        new ColumnRangeFilter(Marks.firstChunkQualifier(), true, null, false),
+        new KeyOnlyFilter(true));
+  }
+
+  /** Passes every cell, without its value if that is surely no envelope with blocks elsewhere. */
+  public static Filter keysAndEnvelopes() {
+    Filter isOther = new ValueFilter(CompareOperator.NOT_EQUAL, SHORT_OR_OUT_OF_LINE);
+    return FilterTree.anyOf(FilterTree.allOf(isOther, new KeyOnlyFilter()), FilterTree.allOf());
+  }
+
+  /** The same for the cells that {@code columns} passes. */
+  public static Filter keysAndEnvelopes(Filter columns) {
+    return FilterTree.allOf(columns, keysAndEnvelopes());
+  }
+
+  /**
+   * The condition that a reserved cell is there, and that no version that {@code columns} passes in
+   * its family is an envelope of these writes. A server judges it past any authorizer's filter.
+   */
+  public static Filter noneVisible(Collection<WriteId> ids, Filter columns, Cell witness) {
+    byte[] name = CellUtil.cloneQualifier(witness);
+    return FilterTree.allOf(
+        new FamilyFilter(
+            CompareOperator.EQUAL, new BinaryComparator(CellUtil.cloneFamily(witness))),
+        FilterTree.anyOf(columns, new ColumnRangeFilter(name, true, name, true)),
+        new SkipFilter(notOf(ids)),
+        // A condition stops at a column's second passed version, so none of the user's may pass.
+        new QualifierFilter(CompareOperator.EQUAL, new BinaryComparator(name)));
+  }
+
+  /** Hides the envelopes of these writes from a filter. */
+  public static Filter without(Collection<WriteId> ids, Filter filter) {
+    return ids.isEmpty() ? filter : FilterTree.allOf(notOf(ids), FilterTree.allOf(filter));
   }
 
   /**
@@ -95,6 +172,20 @@ public final class StoredFilters {
 
   static Filter notEnvelope() {
     return new ValueFilter(CompareOperator.NOT_EQUAL, ENVELOPE);
+  }
+
+  private static Filter notOf(Collection<WriteId> ids) {
+    String anyId =
+        ids.stream().map(id -> id.toString().replaceAll("..", "\\\\x$0")).collect(joining("|"));
+    String pattern =
+        String.format(
+            Locale.ROOT,
+            ".{%d}%s.{%d}(?:%s)",
+            Marks.PREVIEW_BYTES,
+            Marks.magic(),
+            BYTES_BEFORE_ID,
+            anyId);
+    return new ValueFilter(CompareOperator.NOT_EQUAL, startsLike(pattern));
   }
 
   private static Filter chunks() {

@@ -76,7 +76,7 @@ public final class CellEditor {
   /**
    * Reads and checks every block of a value without holding it whole.
    *
-   * @return its length, or nothing if it has been replaced or deleted
+   * @return its length, or nothing if it has been replaced, deleted or reclaimed
    */
   public OptionalLong verify(Cell stored) throws IOException {
     try (ValueInput value = new Streams(table).open(new Scan(), stored, 0, Long.MAX_VALUE)) {
@@ -111,16 +111,24 @@ public final class CellEditor {
 
   /** Writes a version again, in an envelope if it is above the limit. False if it has changed. */
   public boolean wrap(Cell tagged, long limitBytes) throws IOException {
-    return withValueOf(tagged, () -> new Rewrite(table, tagged).wrap(limitBytes));
+    return !cells.isGone(tagged)
+        && withValueOf(tagged, () -> new Rewrite(table, tagged).wrap(limitBytes));
   }
 
-  /** Writes a version again as a plain cell, whatever its size. False if it has changed. */
+  /**
+   * Writes a version again as a plain cell, whatever its size, or deletes it if it was reclaimed.
+   * False if it has changed.
+   */
   public boolean unwrap(Cell tagged) throws IOException {
-    return withValueOf(tagged, () -> new Rewrite(table, tagged).unwrap());
+    Rewrite version = new Rewrite(table, tagged);
+    return cells.isGone(tagged) ? version.delete() : withValueOf(tagged, version::unwrap);
   }
 
   /** Writes a version again as the settings now say, unless it has changed. */
   public void renew(Cell stored) throws IOException {
+    if (cells.isGone(stored)) {
+      return;
+    }
     withValueOf(
         stored,
         () -> {

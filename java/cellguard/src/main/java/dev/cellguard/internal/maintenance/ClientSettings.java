@@ -1,7 +1,7 @@
 package dev.cellguard.internal.maintenance;
 
+import dev.cellguard.internal.codec.Native;
 import dev.cellguard.internal.codec.NativeLibrary;
-import dev.cellguard.internal.codec.SizeRules;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.config.SettingsReader;
 import dev.cellguard.internal.retry.Budget;
@@ -63,7 +63,7 @@ public final class ClientSettings {
   /** The largest cell that is written without an envelope to a server with this limit. */
   public long largestPlainCellBytes(long serverLimitBytes) throws IOException {
     NativeLibrary.load();
-    return SizeRules.cellBytes(
+    return Native.cellBytes(
         settings.thresholdBytes,
         settings.clientCellLimitBytes,
         serverLimitBytes,

@@ -109,7 +109,7 @@ final class MutationSender {
         new OutcomeUnknownException(
             destination.spool != null
                 ? "Closed before HBase could take the write; it stays in the spool for the next"
-                      + " start"
+                    + " start"
                 : "Closed with the write unanswered; it may or may not be applied",
             null);
     List<Write> writes = new ArrayList<>();

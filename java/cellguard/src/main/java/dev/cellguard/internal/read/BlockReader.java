@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
-import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.jspecify.annotations.Nullable;
@@ -23,32 +22,27 @@ final class BlockReader implements AutoCloseable {
   /**
    * Several requests of this size overlap their transfer and decoding better than one large one.
    */
-  private static final int REQUEST_BYTES = 2 << 20;
+  static final int REQUEST_BYTES = 2 << 20;
 
   private static final int PARALLEL_REQUESTS = 4;
 
   private final TableName table;
   private final Envelope envelope;
-  private final long[] offsets;
-  private final ChunkFetcher chunks;
+  private final ChunkSource chunks;
   private final @Nullable ObjectReader object;
   private final Workers workers;
-  private final FetchBudget budget;
 
   BlockReader(
       TableName table,
       Envelope envelope,
-      ChunkFetcher chunks,
+      ChunkSource chunks,
       @Nullable ObjectReader object,
-      Workers workers,
-      FetchBudget budget) {
+      Workers workers) {
     this.table = table;
     this.envelope = envelope;
-    this.offsets = envelope.storedOffsets();
     this.chunks = chunks;
     this.object = object;
     this.workers = workers;
-    this.budget = budget;
   }
 
   /** Writes the true bytes of the blocks from {@code from} up to {@code to} to {@code target}. */
@@ -57,7 +51,7 @@ final class BlockReader implements AutoCloseable {
     if (object != null) {
       readObject(object, from, to, target, targetOffset);
     } else if (envelope.placement() == Placement.INLINE) {
-      decode(from, to, this::inlineBlock, target, origin);
+      decode(from, to, envelope::inlineBlock, target, origin);
     } else {
       List<Integer> starts = requestStarts(from, to);
       workers.forEach(
@@ -74,20 +68,9 @@ final class BlockReader implements AutoCloseable {
     }
   }
 
-  private ByteBuffer inlineBlock(int index) {
-    Cell cell = envelope.cell();
-    int offset = cell.getValueOffset() + envelope.headerBytes() + (int) offsets[index];
-    return ByteBuffer.wrap(cell.getValueArray(), offset, envelope.storedBytes(index));
-  }
-
   private void readChunks(int from, int to, byte[] target, long origin) throws IOException {
-    int taken = budget.acquire(offsets[to] - offsets[from]);
-    try {
-      List<ByteBuffer> blocks = chunks.fetch(envelope, from, to);
-      decode(from, to, index -> blocks.get(index - from), target, origin);
-    } finally {
-      budget.release(taken);
-    }
+    List<ByteBuffer> blocks = chunks.fetch(envelope, from, to);
+    decode(from, to, index -> blocks.get(index - from), target, origin);
   }
 
   private void readObject(ObjectReader source, int from, int to, byte[] target, int targetOffset)
@@ -128,7 +111,8 @@ final class BlockReader implements AutoCloseable {
   private List<Integer> requestStarts(int from, int to) {
     List<Integer> starts = new ArrayList<>(Collections.singleton(from));
     for (int index = from + 1; index < to; index++) {
-      if (offsets[index + 1] - offsets[starts.get(starts.size() - 1)] > REQUEST_BYTES) {
+      if (envelope.storedStart(index + 1) - envelope.storedStart(starts.get(starts.size() - 1))
+          > REQUEST_BYTES) {
         starts.add(index);
       }
     }

@@ -1,118 +1,78 @@
 package dev.cellguard.internal.read;
 
+import static java.util.stream.Collectors.toList;
+
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.internal.codec.Envelope;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Query;
-import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.ColumnRangeFilter;
-import org.apache.hadoop.hbase.util.Bytes;
 
-/** Finds an envelope's chunks, as the caller of one read and with that read's options. */
-final class ChunkFetcher {
-  private final Backend backend;
-  private final Query query;
-  private final Map<byte[], Cell> atHand = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+/** Fetches an envelope's chunks by name, so that nothing else in their row is transferred. */
+final class ChunkFetcher implements ChunkSource {
+  private final SideReads reads;
+  private final ReservedCells atHand;
+
+  /** {@code atHand} came with the row, and is not fetched a second time. */
+  ChunkFetcher(SideReads reads, ReservedCells atHand) {
+    this.reads = reads;
+    this.atHand = atHand;
+  }
 
   ChunkFetcher(Backend backend, Query query) {
-    this.backend = backend;
-    this.query = query;
+    this(new SideReads(backend, query), new ReservedCells());
   }
 
-  /** Keeps a chunk that came with the row, so that it is not fetched a second time. */
-  void offer(Cell chunk) {
-    keep(chunk, atHand);
-  }
-
-  /** The stored blocks from {@code from} up to {@code to}. Safe on several threads at once. */
-  List<ByteBuffer> fetch(Envelope envelope, int from, int to) throws IOException {
-    List<byte[]> names = new ArrayList<>();
-    Map<byte[], Cell> found = new TreeMap<>(Bytes.BYTES_COMPARATOR);
-    for (int index = from; index < to; index++) {
-      byte[] name = envelope.id().chunkQualifier(index);
-      names.add(name);
-      found.computeIfAbsent(name, atHand::get);
-    }
+  @Override
+  public List<ByteBuffer> fetch(Envelope envelope, int from, int to) throws IOException {
+    List<byte[]> names = Arrays.asList(envelope.names().chunks).subList(from, to);
+    ReservedCells found = new ReservedCells();
+    names.stream().map(atHand::get).filter(Objects::nonNull).forEach(found::add);
     Cell cell = envelope.cell();
     // Under KEEP_DELETED_CELLS, only a read that ends before a later delete sees what it masks.
-    get(cell, names, cell.getTimestamp() + 1, found);
+    getMissing(cell, names, cell.getTimestamp() + 1, found);
     // A write that the stock client replayed may have kept only its newer chunks.
-    get(cell, names, HConstants.LATEST_TIMESTAMP, found);
-    if (query instanceof Scan && ((Scan) query).isRaw()) {
-      scanRaw(cell, names, found);
+    getMissing(cell, names, HConstants.LATEST_TIMESTAMP, found);
+    List<byte[]> missing = missing(names, found);
+    if (!missing.isEmpty() && (reads.isRaw() || isJustReplaced(envelope))) {
+      Get get = reads.inRowOf(cell).addFamily(CellUtil.cloneFamily(cell));
+      get.setFilter(
+          new ColumnRangeFilter(missing.get(0), true, missing.get(missing.size() - 1), true));
+      found.addAll(reads.cells(RawGet.of(get)));
     }
-    List<ByteBuffer> blocks = new ArrayList<>();
-    for (byte[] name : names) {
-      Cell chunk = found.get(name);
-      if (chunk == null) {
-        throw new MissingChunkException(envelope, from + blocks.size());
-      }
-      blocks.add(
-          ByteBuffer.wrap(chunk.getValueArray(), chunk.getValueOffset(), chunk.getValueLength()));
-    }
-    return blocks;
+    return found.fetch(envelope, from, to);
   }
 
-  private void get(Cell cell, List<byte[]> names, long before, Map<byte[], Cell> found)
+  /**
+   * Reclaimed chunks lie behind delete markers until a flush or compaction, which lets a reader
+   * finish a value that was replaced under it. A version that HBase has brought back is not read
+   * that way: it would be there one day and gone the next.
+   */
+  private boolean isJustReplaced(Envelope envelope) throws IOException {
+    return reads.receiptOf(envelope) != null && !reads.isCurrent(envelope);
+  }
+
+  private void getMissing(Cell cell, List<byte[]> names, long before, ReservedCells found)
       throws IOException {
-    if (found.size() == names.size()) {
-      return;
-    }
-    Get get = asCaller(new Get(CellUtil.cloneRow(cell))).setTimeRange(0, before);
-    get.setCacheBlocks(
-        query instanceof Get ? ((Get) query).getCacheBlocks() : ((Scan) query).getCacheBlocks());
-    byte[] family = CellUtil.cloneFamily(cell);
-    names.stream().filter(name -> !found.containsKey(name)).forEach(n -> get.addColumn(family, n));
-    keepAll(backend.get(get), found);
-  }
-
-  /** A raw scan shows deleted envelopes, whose chunks only a raw scan shows too. */
-  private void scanRaw(Cell cell, List<byte[]> names, Map<byte[], Cell> found) throws IOException {
-    if (found.size() == names.size()) {
-      return;
-    }
-    byte[] row = CellUtil.cloneRow(cell);
-    Scan scan =
-        asCaller(new Scan())
-            .withStartRow(row)
-            .withStopRow(row, true)
-            .addFamily(CellUtil.cloneFamily(cell))
-            .setRaw(true)
-            .readAllVersions()
-            .setFilter(
-                new ColumnRangeFilter(names.get(0), true, names.get(names.size() - 1), true));
-    keepAll(backend.scanRow(scan), found);
-  }
-
-  private <Q extends Query> Q asCaller(Q read) {
-    query.getAttributesMap().forEach(read::setAttribute);
-    read.setAttribute("_raw_", null);
-    read.setAttribute("scan.attributes.metrics.enable", null);
-    read.setConsistency(query.getConsistency()).setReplicaId(query.getReplicaId());
-    read.setPriority(query.getPriority());
-    return read;
-  }
-
-  private static void keepAll(Result result, Map<byte[], Cell> chunks) {
-    if (!result.isEmpty()) {
-      result.listCells().forEach(chunk -> keep(chunk, chunks));
+    List<byte[]> missing = missing(names, found);
+    if (!missing.isEmpty()) {
+      Get get = reads.inRowOf(cell).setTimeRange(0, before);
+      byte[] family = CellUtil.cloneFamily(cell);
+      missing.forEach(name -> get.addColumn(family, name));
+      found.addAll(reads.cells(get));
     }
   }
 
-  /** No block is empty: an empty cell is a delete marker, or a chunk that was reclaimed. */
-  private static void keep(Cell chunk, Map<byte[], Cell> chunks) {
-    if (chunk.getValueLength() > 0) {
-      chunks.putIfAbsent(CellUtil.cloneQualifier(chunk), chunk);
-    }
+  private static List<byte[]> missing(List<byte[]> names, ReservedCells found) {
+    return names.stream().filter(name -> found.get(name) == null).collect(toList());
   }
 }

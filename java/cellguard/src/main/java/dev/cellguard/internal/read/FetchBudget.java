@@ -4,11 +4,10 @@ import dev.cellguard.internal.support.Futures;
 import java.io.InterruptedIOException;
 import java.util.concurrent.Semaphore;
 
-/** Bounds the bytes of fetched blocks that a connection holds before it has decoded them. */
+/** Bounds the bytes of the values that a connection is fetching and decoding at one time. */
 public final class FetchBudget {
-  private static final long MAX_BYTES = 128 << 20;
-
-  private final int totalBytes = (int) Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / 8);
+  private final int totalBytes =
+      (int) Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / 4);
   private final Semaphore free = new Semaphore(totalBytes, true);
 
   /** Waits for room, and returns the amount to release. An oversized fetch runs alone. */

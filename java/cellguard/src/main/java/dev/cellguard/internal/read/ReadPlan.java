@@ -21,25 +21,28 @@ public final class ReadPlan {
   /** How many results to fetch at a time when the server does not know the scan's limit. */
   private static final int PARTS_AHEAD = 100;
 
+  private static final long MAX_UNFILTERED_REPLY_BYTES = 4 << 20;
+
   private final Query query;
   private final FilterPlan filter;
   private final boolean replayed;
   private final boolean hidesChunks;
+  private final boolean mustStayUnfiltered;
+  private final boolean watchesForChunks;
 
-  /**
-   * Hiding chunks on the server costs a fifth of a scan's speed, so it is left out where they could
-   * not change the answer and the table is not known to have any.
-   */
-  private ReadPlan(Query query, FilterPlan filter, Traits read, boolean tableHasChunks) {
+  private ReadPlan(Query query, FilterPlan filter, Traits read) {
     this.query = query;
     this.filter = filter;
     boolean reachesChunks = !namesOnlyUserColumns(read.columns);
     // Any filter makes a raw scan count delete markers as versions.
-    boolean mustStayUnfiltered = read.countsRawVersions && query.getFilter() == null;
+    this.mustStayUnfiltered = read.countsRawVersions && query.getFilter() == null;
     this.hidesChunks =
         reachesChunks
             && !mustStayUnfiltered
-            && (tableHasChunks || read.countsCells || !filter.ignoresChunks());
+            && (!read.mayStartOver
+                || read.countsCells
+                || !filter.ignoresChunks()
+                || filter.isReplayed());
     if (query instanceof Scan && ((Scan) query).isReversed()) {
       filter.reverse();
     }
@@ -51,10 +54,12 @@ public final class ReadPlan {
     }
     this.replayed =
         filter.isReplayed() || (reachesChunks && mustStayUnfiltered && read.countsCells);
+    this.watchesForChunks =
+        reachesChunks && !hidesChunks && !replayed && !((Scan) query).getAllowPartialResults();
   }
 
   /** Plans a Get. */
-  public static ReadPlan of(Get get, Settings settings, boolean tableHasChunks) {
+  public static ReadPlan of(Get get, Settings settings) {
     boolean countsCells =
         get.isCheckExistenceOnly()
             || get.getMaxResultsPerColumnFamily() >= 0
@@ -62,19 +67,24 @@ public final class ReadPlan {
     return new ReadPlan(
         get,
         FilterPlan.of(get.getFilter(), settings.blindFilters),
-        new Traits(get.getFamilyMap(), countsCells, get.getMaxResultsPerColumnFamily() >= 0, false),
-        tableHasChunks);
+        new Traits(
+            get.getFamilyMap(),
+            countsCells,
+            get.getMaxResultsPerColumnFamily() >= 0,
+            false,
+            false));
   }
 
   /** Plans a Scan. */
-  public static ReadPlan of(Scan scan, Settings settings, boolean tableHasChunks) {
-    // A limit on whole rows is not among these, since RowLimit makes up for rows of chunks alone.
+  public static ReadPlan of(Scan scan, Settings settings) {
+    boolean countsRawVersions = scan.isRaw() && scan.getMaxVersions() != Integer.MAX_VALUE;
+    // A limit on whole rows counts rows of chunks alone only where no filter can take over.
     boolean countsCells =
         RowLimit.replacesStockLimit(scan)
+            || (countsRawVersions && scan.getLimit() > 0)
             || scan.getBatch() > 0
             || scan.getMaxResultsPerColumnFamily() >= 0
             || scan.getRowOffsetPerColumnFamily() > 0;
-    boolean countsRawVersions = scan.isRaw() && scan.getMaxVersions() != Integer.MAX_VALUE;
     return new ReadPlan(
         scan,
         FilterPlan.of(scan.getFilter(), settings.blindFilters),
@@ -82,8 +92,21 @@ public final class ReadPlan {
             scan.getFamilyMap(),
             countsCells,
             scan.getMaxResultsPerColumnFamily() >= 0,
-            countsRawVersions),
-        tableHasChunks);
+            countsRawVersions,
+            mayStartOver(scan, settings)));
+  }
+
+  /** Whether a {@link ChunkWatch} can bound what a scan wastes, and start it over unnoticed. */
+  private static boolean mayStartOver(Scan scan, Settings settings) {
+    long replyBytes =
+        scan.getMaxResultSize() > 0 ? scan.getMaxResultSize() : settings.scannerResultBytes;
+    return replyBytes > 0
+        && replyBytes <= MAX_UNFILTERED_REPLY_BYTES
+        && !scan.getAllowPartialResults()
+        && !scan.isScanMetricsEnabled()
+        && !scan.isNeedCursorResult()
+        // A server does not cut the rows of such a filter into parts.
+        && !(scan.hasFilter() && scan.getFilter().hasFilterRow());
   }
 
   /** The Get to send, which is the caller's own if nothing has to change. */
@@ -107,7 +130,7 @@ public final class ReadPlan {
   /** The Scan to send, which is the caller's own if nothing has to change. */
   public Scan serverScan() throws IOException {
     Scan scan = (Scan) query;
-    if (isUnchanged() && !dropsLimit()) {
+    if (isUnchanged() && !dropsLimit() && !watchesForChunks) {
       return scan;
     }
     if (scan.getBatch() > 0 && scan.hasFilter() && scan.getFilter().hasFilterRow()) {
@@ -125,6 +148,8 @@ public final class ReadPlan {
       if (scan.hasFilter() && scan.getFilter().hasFilterRow()) {
         sent.setAllowPartialResults(false);
       }
+    } else if (watchesForChunks) {
+      sent.setAllowPartialResults(true);
     } else if (dropsLimit()) {
       sent.setLimit(-1);
       if (scan.getCaching() <= 0) {
@@ -148,6 +173,19 @@ public final class ReadPlan {
       }
     }
     return true;
+  }
+
+  /** Whether the server's verdicts on a Get's row can stand. A plain read asks it for none. */
+  public boolean trustsServer(TableReader reader) {
+    return (query.getFilter() == null && !wantsExistenceOnly())
+        || !reader.mayShowReclaimed(((Get) query).getRow());
+  }
+
+  /** What keeps chunks out of a scan that the server does not filter, or null if none is needed. */
+  @Nullable ChunkWatch newWatch(Scan template) {
+    return watchesForChunks
+        ? new ChunkWatch(template, mustStayUnfiltered ? null : hidingFilter())
+        : null;
   }
 
   /** The caller's Get or Scan. */
@@ -181,10 +219,15 @@ public final class ReadPlan {
   }
 
   private @Nullable Filter serverFilter() {
-    return hidesChunks ? StoredFilters.hidingChunks(filter.serverFilter()) : filter.serverFilter();
+    return hidesChunks ? hidingFilter() : filter.serverFilter();
   }
 
-  private static boolean namesOnlyUserColumns(Map<byte[], NavigableSet<byte[]>> families) {
+  private Filter hidingFilter() {
+    Filter wanted = filter.serverFilter();
+    return wanted == null ? StoredFilters.userColumns() : StoredFilters.hidingChunks(wanted);
+  }
+
+  static boolean namesOnlyUserColumns(Map<byte[], NavigableSet<byte[]>> families) {
     for (NavigableSet<byte[]> columns : families.values()) {
       if (columns == null || columns.isEmpty() || Marks.isReserved(columns.last())) {
         return false;
@@ -199,16 +242,19 @@ public final class ReadPlan {
     final boolean countsCells;
     final boolean limitsFamilies;
     final boolean countsRawVersions;
+    final boolean mayStartOver;
 
     Traits(
         Map<byte[], NavigableSet<byte[]>> columns,
         boolean countsCells,
         boolean limitsFamilies,
-        boolean countsRawVersions) {
+        boolean countsRawVersions,
+        boolean mayStartOver) {
       this.columns = columns;
       this.countsCells = countsCells;
       this.limitsFamilies = limitsFamilies;
       this.countsRawVersions = countsRawVersions;
+      this.mayStartOver = mayStartOver;
     }
   }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ignores the limit after a region ends on a part of a row that says more may follow, as the
  * last part before hidden chunks does. And it counts rows that hold nothing for the caller, such as
- * those with dead chunks alone.
+ * those whose values have just been deleted.
  */
 final class RowLimit {
   private long rowsLeft;
@@ -54,6 +54,12 @@ final class RowLimit {
 
   boolean isReached() {
     return reached;
+  }
+
+  /** Limits a scan that goes on where the last was abandoned. */
+  Scan toRowsLeft(Scan next) {
+    isShort = false;
+    return next.setLimit((int) rowsLeft);
   }
 
   /** The scan for the rows that a finished stock scan still owes, or null. */

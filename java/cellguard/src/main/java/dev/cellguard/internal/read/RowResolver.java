@@ -18,6 +18,8 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.ExtendedCell;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.Consistency;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Query;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
@@ -39,11 +41,11 @@ public final class RowResolver {
   RowResolver(TableReader reader, Backend backend, ReadPlan plan, Query origin, Result stored) {
     this.reader = reader;
     this.plan = plan;
-    this.chunks = new ChunkFetcher(backend, origin);
+    ReservedCells atHand = new ReservedCells();
+    this.chunks = new ChunkFetcher(new SideReads(backend, origin), atHand);
     for (Cell cell : stored.isEmpty() ? new Cell[0] : stored.rawCells()) {
       if (Marks.isReserved(cell)) {
-        reader.metChunks();
-        chunks.offer(cell);
+        atHand.add(cell);
       } else {
         userCells.add(cell);
       }
@@ -53,10 +55,22 @@ public final class RowResolver {
   /** The answer to a Get, from the server's reply to {@link ReadPlan#serverGet}. */
   public static Result answer(TableReader reader, Backend backend, ReadPlan plan, Result stored)
       throws IOException {
-    List<Cell> cells = new RowResolver(reader, backend, plan, plan.query(), stored).resolveAlone();
-    return plan.wantsExistenceOnly()
-        ? Copies.asExistence(stored, !cells.isEmpty())
-        : Copies.withCells(stored, cells);
+    Get sent = plan.serverGet();
+    MissingBlocks misses = new MissingBlocks(reader, backend, sent);
+    Query origin = plan.query();
+    Result row = plan.trustsServer(reader) ? stored : misses.readCarefully(sent);
+    while (true) {
+      try {
+        List<Cell> cells = new RowResolver(reader, backend, plan, origin, row).resolveAlone();
+        return plan.wantsExistenceOnly()
+            ? Copies.asExistence(row, !cells.isEmpty())
+            : Copies.withCells(row, cells);
+      } catch (MissingChunkException miss) {
+        misses.note(miss);
+        origin = new Get(sent).setConsistency(Consistency.STRONG).setReplicaId(-1);
+        row = misses.readAgain(sent);
+      }
+    }
   }
 
   /** Whether the row had nothing but chunks. */

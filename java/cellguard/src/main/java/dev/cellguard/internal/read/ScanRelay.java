@@ -71,7 +71,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
       passed++;
     }
     if (passed == results.length) {
-      consumer.onNext(results, controller);
+      consumer.onNext(results, new Passing(controller));
       return;
     }
     synchronized (this) {
@@ -88,7 +88,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
     if (isUnwanted()) {
       controller.terminate();
     } else {
-      consumer.onHeartbeat(controller);
+      consumer.onHeartbeat(new Passing(controller));
     }
   }
 
@@ -115,7 +115,11 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
       }
       working = true;
     }
-    pump();
+    if (resolver.drainsQuickly()) {
+      pump();
+    } else {
+      onWorker(() -> true);
+    }
   }
 
   private synchronized boolean isUnwanted() {
@@ -235,6 +239,33 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
     Turn turn = new Turn();
     consumer.onNext(results.toArray(new Result[0]), turn);
     return turn.end();
+  }
+
+  /** The stock controller, but for noting that the caller wants no further stock scan either. */
+  private final class Passing implements ScanController {
+    private final ScanController controller;
+
+    Passing(ScanController controller) {
+      this.controller = controller;
+    }
+
+    @Override
+    public ScanResumer suspend() {
+      return controller.suspend();
+    }
+
+    @Override
+    public void terminate() {
+      controller.terminate();
+      synchronized (ScanRelay.this) {
+        callerQuit = true;
+      }
+    }
+
+    @Override
+    public Optional<Cursor> cursor() {
+      return controller.cursor();
+    }
   }
 
   /** The controller for one delivery. */

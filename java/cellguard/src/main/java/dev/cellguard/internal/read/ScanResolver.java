@@ -6,8 +6,10 @@ import dev.cellguard.internal.filter.FilterReplay;
 import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Locations;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
@@ -34,6 +36,12 @@ public final class ScanResolver {
 
   private final @Nullable ScanReplay replay;
   private final @Nullable RowLimit limit;
+  private final @Nullable ChunkWatch watch;
+
+  // A failure leaves these as they are, so that the same call can be made again.
+  private final Queue<Result> unresolved = new ArrayDeque<>();
+  private List<Result> resolved = new ArrayList<>();
+  private @Nullable Result taken;
 
   /** The last cell of the previous result, if its row may go on. */
   private @Nullable Cell lastOfOpenRow;
@@ -45,7 +53,8 @@ public final class ScanResolver {
     this.plan = reader.plan(scan);
     this.serverScan = plan.serverScan();
     this.scan = scan;
-    this.template = plan.isReplayed() || scan.getLimit() > 0 ? new Scan(serverScan) : serverScan;
+    this.template = serverScan == scan && scan.getLimit() <= 0 ? scan : new Scan(serverScan);
+    this.watch = plan.newWatch(template);
     this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, template) : null;
     this.limit = replay == null && scan.getLimit() > 0 ? new RowLimit(scan) : null;
   }
@@ -60,8 +69,15 @@ public final class ScanResolver {
     if (stored.isCursor()) {
       return true;
     }
-    boolean isAnswer = plan.isAnswer(stored) && (limit == null || limit.admits(stored));
+    boolean isAnswer =
+        stored != taken
+            && (watch == null || watch.isWhole(stored))
+            && plan.isAnswer(stored)
+            && (limit == null || limit.admits(stored));
     if (isAnswer) {
+      if (watch != null) {
+        watch.count(stored);
+      }
       remember(stored);
     }
     return isAnswer;
@@ -69,35 +85,35 @@ public final class ScanResolver {
 
   /** Takes a result that {@link #tryPass} did not, and returns what the caller gets for it. */
   public List<Result> resolve(Result stored) throws IOException {
-    List<Result> results = new ArrayList<>();
-    if (limit != null && !limit.admits(stored)) {
-      return results;
-    }
-    if (replay == null) {
-      List<Cell> cells = resolveCells(stored, null);
-      if (!cells.isEmpty()) {
-        results.add(Copies.withCells(stored, cells));
-      } else if (limit != null && !RowLimit.replacesStockLimit(scan)) {
-        limit.refund();
-      }
-    } else {
-      FilterReplay filter = replay.begin(stored, results);
-      if (filter != null) {
-        replay.end(stored, resolveCells(stored, filter), results);
+    if (stored != taken) {
+      taken = stored;
+      if (watch == null) {
+        unresolved.add(stored);
+      } else {
+        watch.take(stored, unresolved);
       }
     }
-    remember(stored);
-    return results;
+    return resolveTaken();
   }
 
   /** Whether the current stock scan should be abandoned, because the rest is not wanted. */
   public boolean isSatisfied() {
-    return replay != null ? replay.isSatisfied() : limit != null && limit.isReached();
+    return replay != null
+        ? replay.isSatisfied()
+        : (limit != null && limit.isReached()) || (watch != null && watch.metChunks());
+  }
+
+  /** Whether {@link #drain} would neither block nor decode. */
+  public boolean drainsQuickly() {
+    return unresolved.isEmpty() && (watch == null || !watch.holdsRow());
   }
 
   /** The results still held back when the current stock scan has ended or been abandoned. */
   public List<Result> drain() throws IOException {
-    List<Result> results = new ArrayList<>();
+    if (watch != null) {
+      watch.closeRow(unresolved);
+    }
+    List<Result> results = resolveTaken();
     if (replay != null) {
       replay.closeRow(results);
     }
@@ -106,12 +122,49 @@ public final class ScanResolver {
 
   /** After {@link #drain}, the stock scan to go on with, or null at the end. */
   public @Nullable Scan nextScan() throws IOException {
-    return replay != null ? replay.nextScan() : limit != null ? limit.rest(template) : null;
+    if (replay != null) {
+      return replay.nextScan();
+    }
+    if (limit != null && limit.isReached()) {
+      return null;
+    }
+    Scan next = watch == null ? null : watch.nextScan();
+    return limit == null ? next : next == null ? limit.rest(template) : limit.toRowsLeft(next);
   }
 
   /** How long the server waits for the next call before it forgets the scanner. */
   long leaseMs() {
     return reader.settings().scannerTimeoutMs;
+  }
+
+  private List<Result> resolveTaken() throws IOException {
+    for (Result stored = unresolved.peek(); stored != null; stored = unresolved.peek()) {
+      if (limit == null || limit.admits(stored)) {
+        resolveOne(stored);
+      }
+      unresolved.remove();
+    }
+    List<Result> results = resolved;
+    resolved = new ArrayList<>();
+    taken = null;
+    return results;
+  }
+
+  private void resolveOne(Result stored) throws IOException {
+    if (replay == null) {
+      List<Cell> cells = resolveCells(stored, null);
+      if (!cells.isEmpty()) {
+        resolved.add(Copies.withCells(stored, cells));
+      } else if (limit != null && !RowLimit.replacesStockLimit(scan)) {
+        limit.refund();
+      }
+    } else {
+      FilterReplay filter = replay.begin(stored, resolved);
+      if (filter != null) {
+        replay.end(stored, resolveCells(stored, filter), resolved);
+      }
+    }
+    remember(stored);
   }
 
   private void remember(Result stored) {
@@ -122,7 +175,7 @@ public final class ScanResolver {
   }
 
   private List<Cell> resolveCells(Result stored, @Nullable FilterReplay filter) throws IOException {
-    Races races = new Races(backend.table());
+    MissingBlocks misses = new MissingBlocks(reader, backend, template);
     Result current = stored;
     Query origin = scan;
     while (true) {
@@ -130,16 +183,19 @@ public final class ScanResolver {
         RowResolver row = new RowResolver(reader, backend, plan, origin, current);
         return origin == scan ? row.resolve(filter) : row.resolveAlone();
       } catch (MissingChunkException miss) {
-        races.note(miss);
+        misses.note(miss);
         Scan again = wholeRow(stored.getRow());
         origin = again;
-        current = refresh(stored, current, backend.scanRow(again), miss.envelope());
+        current = refresh(stored, current, misses.readAgain(again), miss.envelope());
       }
     }
   }
 
   private Scan wholeRow(byte[] row) throws IOException {
     Scan again = new Scan(template).withStartRow(row).withStopRow(row, true).setReversed(false);
+    if (watch != null) {
+      again.setFilter(watch.hidingFilter());
+    }
     if (again.getBatch() > 0) {
       again.setBatch(-1);
     }

@@ -3,6 +3,7 @@ package dev.cellguard.internal.read;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ValueInput;
 import dev.cellguard.internal.config.Settings;
@@ -11,6 +12,11 @@ import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.support.Workers;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
@@ -23,13 +29,16 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the envelopes of one table. */
 public final class TableReader {
   private static final int MAX_ARRAY_BYTES = Integer.MAX_VALUE - 16;
+  private static final int MAX_REMEMBERED_ROWS = 1000;
 
   private final TableName table;
   private final Settings settings;
   private final Workers workers;
   private final FetchBudget budget;
   private final ObjectStore objects;
-  private volatile boolean hasChunks;
+
+  /** Rows in which a read has met a reclaimed version that HBase still shows. */
+  private final Set<ByteBuffer> rowsWithReclaimed = ConcurrentHashMap.newKeySet();
 
   /** Creates the reader that all of a connection's handles on a table share. */
   public TableReader(
@@ -47,17 +56,86 @@ public final class TableReader {
 
   /** Plans a Get. */
   public ReadPlan plan(Get get) {
-    return ReadPlan.of(get, settings, hasChunks);
+    return ReadPlan.of(get, settings);
   }
 
   /** Plans a Scan. */
   public ReadPlan plan(Scan scan) {
-    return ReadPlan.of(scan, settings, hasChunks);
+    return ReadPlan.of(scan, settings);
   }
 
-  /** Records that the table has chunks, so that later reads leave them on the server. */
-  public void metChunks() {
-    hasChunks = true;
+  /**
+   * Whether a read has met a reclaimed version in this row that HBase still shows. The server's own
+   * verdicts on such a row would contradict that read, and so are checked.
+   */
+  public boolean mayShowReclaimed(byte[] row) {
+    return !rowsWithReclaimed.isEmpty() && rowsWithReclaimed.contains(ByteBuffer.wrap(row));
+  }
+
+  void noteReclaimedVersionIn(byte[] row) {
+    if (rowsWithReclaimed.size() >= MAX_REMEMBERED_ROWS) {
+      rowsWithReclaimed.clear();
+    }
+    rowsWithReclaimed.add(ByteBuffer.wrap(row.clone()));
+  }
+
+  /** Whether a cell is an envelope whose blocks were reclaimed, and can no longer be read. */
+  public boolean isGone(Backend backend, Query query, Cell stored) throws IOException {
+    Envelope envelope = parse(stored);
+    return envelope != null
+        && receiptIfGone(new SideReads(backend, query), new ReservedCells(), envelope) != null;
+  }
+
+  /** Whether a read of the present returns an envelope that has a receipt. */
+  public boolean isBack(Backend backend, Envelope envelope) throws IOException {
+    SideReads reads = new SideReads(backend, new Scan());
+    return reads.receiptOf(envelope) != null && reads.isCurrent(envelope);
+  }
+
+  /**
+   * A receipt alone is not enough: objects outlast it, and so do deleted cells in some families.
+   */
+  @Nullable Cell receiptIfGone(SideReads reads, ReservedCells atHand, Envelope envelope)
+      throws IOException {
+    Cell receipt = envelope.placement() == Placement.INLINE ? null : reads.receiptOf(envelope);
+    if (receipt == null) {
+      return null;
+    }
+    int bytes = (int) envelope.blockStart(1);
+    try (BlockReader blocks = blocks(envelope, new ChunkFetcher(reads, atHand), bytes)) {
+      blocks.read(0, 1, new byte[bytes], 0);
+      return null;
+    } catch (MissingChunkException gone) {
+      return receipt;
+    }
+  }
+
+  /** The true cells of a whole stored row. It reads nothing from HBase. */
+  public List<Cell> decodeRow(List<Cell> stored) throws IOException {
+    ReservedCells reserved = new ReservedCells().addAll(stored);
+    List<Cell> cells = new ArrayList<>();
+    long decodedBytes = 0;
+    for (Cell cell : stored) {
+      if (Marks.isReserved(cell)) {
+        continue;
+      }
+      Envelope envelope = parse(cell);
+      if (envelope == null) {
+        cells.add(cell);
+        continue;
+      }
+      try {
+        checkCap(cell, decodedBytes + envelope.valueBytes());
+        cells.add(decode(envelope, reserved));
+        decodedBytes += envelope.valueBytes();
+      } catch (MissingChunkException miss) {
+        if (reserved.receiptOf(envelope) == null) {
+          throw Locations.corrupt(
+              table, cell, miss.getMessage() + ", unless the row was read with only some columns");
+        }
+      }
+    }
+    return cells;
   }
 
   /** The envelope in a cell, or null if the cell is plain. */
@@ -84,18 +162,22 @@ public final class TableReader {
     BlockReader blocks = blocks(envelope, new ChunkFetcher(backend, query), length);
     return new ValueInput(
         envelope,
-        new StreamedBlocks(backend, query, envelope.cell(), blocks),
+        new StreamedBlocks(blocks, new MissingBlocks(this, backend, query)),
         offset,
         length,
         workers.blocking());
   }
 
-  Cell decode(Envelope envelope, ChunkFetcher chunks) throws IOException {
+  Cell decode(Envelope envelope, ChunkSource chunks) throws IOException {
     Cell stored = envelope.cell();
     checkCap(stored, envelope.valueBytes());
-    KeyValue cell = allocate(stored, envelope.valueBytes());
+    KeyValue cell;
+    int taken = budget.acquire(envelope.valueBytes());
     try (BlockReader blocks = blocks(envelope, chunks, envelope.valueBytes())) {
+      cell = allocate(stored, envelope.valueBytes());
       blocks.read(0, envelope.blockCount(), cell.getValueArray(), cell.getValueOffset());
+    } finally {
+      budget.release(taken);
     }
     int tailBytes = envelope.tailBytes();
     System.arraycopy(
@@ -130,22 +212,19 @@ public final class TableReader {
     return settings;
   }
 
-  private BlockReader blocks(Envelope envelope, ChunkFetcher chunks, long wantedBytes)
+  private BlockReader blocks(Envelope envelope, ChunkSource chunks, long wantedBytes)
       throws RefusedException {
     ObjectReader object = null;
-    if (envelope.placement() == Placement.CHUNKS) {
-      metChunks();
-    } else if (envelope.placement() == Placement.EXTERNAL) {
+    if (envelope.placement() == Placement.EXTERNAL) {
       if (!objects.canRead()) {
         throw Locations.cannotRead(
             table,
             envelope.cell(),
             "the value is in an external store; set cellguard.external.root as its writer did");
       }
-      long storedBytes = envelope.storedOffsets()[envelope.blockCount()];
-      object = objects.open(envelope, Math.min(wantedBytes, storedBytes));
+      object = objects.open(envelope, Math.min(wantedBytes, envelope.storedBytes()));
     }
-    return new BlockReader(table, envelope, chunks, object, workers, budget);
+    return new BlockReader(table, envelope, chunks, object, workers);
   }
 
   /** A KeyValue, as a stock read returns, with the stored cell's key and room for the value. */

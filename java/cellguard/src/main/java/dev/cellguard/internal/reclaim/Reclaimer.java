@@ -1,12 +1,12 @@
 package dev.cellguard.internal.reclaim;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
 import dev.cellguard.errors.CorruptValueException;
+import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.support.ThrottledWarning;
@@ -16,20 +16,26 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellComparator;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
-import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 
-/** Sweeps, on a background thread, the rows that a connection has written or deleted from. */
+/**
+ * Sweeps, on a background thread, the columns that a connection has given large values or deleted.
+ */
 public final class Reclaimer {
   /** Rows wait this long, so that a hot row is swept once for many writes. */
   private static final long GATHER_MS = 200;
@@ -38,41 +44,37 @@ public final class Reclaimer {
   private static final int MAX_QUEUED = 50_000;
 
   private static final long DRAIN_SECONDS = 30;
-  private static final int ROWS_PER_PROBE = 500;
+  private static final int ROWS_PER_LISTING = 500;
 
   private final Function<TableName, Backend> backends;
-  private final RowSweeper.Precondition seesEveryCell;
-  private final Settings settings;
   private final ExecutorService thread = Workers.pool("cellguard-reclaimer", 1);
   private final CountDownLatch closing = new CountDownLatch(1);
   private final ThrottledWarning failures = new ThrottledWarning();
 
-  private Map<TableName, Map<byte[], List<Erasure>>> queue = new HashMap<>();
+  private Map<TableName, Set<Cell>> queue = new HashMap<>();
   private int queued;
 
   /** {@code backends} must give tables that stay usable until {@link #close} has returned. */
-  public Reclaimer(
-      Function<TableName, Backend> backends,
-      RowSweeper.Precondition seesEveryCell,
-      Settings settings) {
+  public Reclaimer(Function<TableName, Backend> backends) {
     this.backends = backends;
-    this.seesEveryCell = seesEveryCell;
-    this.settings = settings;
   }
 
-  /** Queues a row, with the deletes in it that were just acknowledged. Never blocks. */
-  public synchronized void add(TableName table, byte[] row, List<Erasure> erasures) {
+  /** Queues the column of a cell or delete marker that was just acknowledged. Never blocks. */
+  public synchronized void add(TableName table, Cell cell) {
     if (queued >= MAX_QUEUED || closing.getCount() == 0) {
       return;
     }
     if (queued == 0) {
       thread.execute(this::run);
     }
-    queued += 1 + erasures.size();
-    queue
-        .computeIfAbsent(table, unused -> new TreeMap<>(Bytes.BYTES_COMPARATOR))
-        .computeIfAbsent(row.clone(), unused -> new ArrayList<>())
-        .addAll(erasures);
+    Cell column =
+        KeyValueUtil.createFirstOnRow(
+            CellUtil.cloneRow(cell), CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell));
+    if (queue
+        .computeIfAbsent(table, name -> new TreeSet<>(CellComparator.getInstance()))
+        .add(column)) {
+      queued++;
+    }
   }
 
   /** Sweeps what is queued, giving up after a while if HBase does not answer. */
@@ -97,16 +99,16 @@ public final class Reclaimer {
       Thread.currentThread().interrupt();
       return;
     }
-    Map<TableName, Map<byte[], List<Erasure>>> batch;
+    Map<TableName, Set<Cell>> batch;
     synchronized (this) {
       batch = queue;
       queue = new HashMap<>();
       queued = 0;
     }
     batch.forEach(
-        (table, rows) -> {
+        (table, columns) -> {
           try {
-            sweep(backends.apply(table), rows);
+            sweep(backends.apply(table), columns);
           } catch (TableNotFoundException | TableNotEnabledException gone) {
             // Dropping or disabling a table just after writing to it is no cause for a warning.
           } catch (IOException | RuntimeException e) {
@@ -115,27 +117,45 @@ public final class Reclaimer {
         });
   }
 
-  /** Most rows have no chunks, and one cheap request says so for many of them. */
-  private void sweep(Backend backend, Map<byte[], List<Erasure>> rows) throws IOException {
-    List<byte[]> keys = new ArrayList<>(rows.keySet());
-    for (int from = 0; from < keys.size(); from += ROWS_PER_PROBE) {
-      List<Request> probes = new ArrayList<>();
-      for (byte[] row : keys.subList(from, Math.min(keys.size(), from + ROWS_PER_PROBE))) {
-        Get probe = new Get(row).setCheckExistenceOnly(true).setCacheBlocks(false);
-        probes.add(Request.of(probe.setFilter(StoredFilters.anyChunk())));
+  private void sweep(Backend backend, Set<Cell> columns) throws IOException {
+    List<Family> families = new ArrayList<>();
+    Cell previous = null;
+    for (Cell column : columns) {
+      if (previous == null
+          || !CellUtil.matchingRows(previous, column)
+          || !CellUtil.matchingFamily(previous, column)) {
+        families.add(new Family(backend, column));
       }
-      List<CompletableFuture<Object>> replies = backend.sendAll(probes);
-      RowSweeper sweeper = new RowSweeper(backend, settings, seesEveryCell);
-      for (int i = 0; i < replies.size(); i++) {
-        byte[] row = keys.get(from + i);
+      families.get(families.size() - 1).qualifiers.add(CellUtil.cloneQualifier(column));
+      previous = column;
+    }
+    // Most rows have no labels, and one cheap request says so for many of them.
+    for (int from = 0; from < families.size(); from += ROWS_PER_LISTING) {
+      List<Family> some =
+          families.subList(from, Math.min(families.size(), from + ROWS_PER_LISTING));
+      List<CompletableFuture<Object>> listings =
+          backend.sendAll(
+              some.stream().map(it -> Request.of(it.sweeper.labelListing())).collect(toList()));
+      for (int i = 0; i < some.size(); i++) {
+        Family family = some.get(i);
         try {
-          if (((Result) Futures.await(replies.get(i))).getExists()) {
-            sweeper.sweep(row, requireNonNull(rows.get(row)));
-          }
-        } catch (CorruptValueException e) {
-          warn(Locations.of(backend.table(), row), e);
+          family.sweeper.sweepColumns(family.qualifiers, (Result) Futures.await(listings.get(i)));
+        } catch (CorruptValueException | RefusedException | OutcomeUnknownException e) {
+          warn(Locations.of(backend.table(), family.row), e);
         }
       }
+    }
+  }
+
+  /** The queued columns of one family of one row. */
+  private static final class Family {
+    final byte[] row;
+    final RowSweeper sweeper;
+    final Set<byte[]> qualifiers = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+
+    Family(Backend backend, Cell column) {
+      this.row = CellUtil.cloneRow(column);
+      this.sweeper = new RowSweeper(backend, row, CellUtil.cloneFamily(column));
     }
   }
 

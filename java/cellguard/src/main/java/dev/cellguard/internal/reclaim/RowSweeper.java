@@ -1,168 +1,238 @@
 package dev.cellguard.internal.reclaim;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeepDeletedCells;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
-import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
-import org.apache.hadoop.hbase.client.Mutation;
-import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.filter.FilterList;
 import org.jspecify.annotations.Nullable;
 
-/** Removes the dead chunks of rows in one table. HBase decides what is dead, and this follows. */
+/**
+ * Reclaims the blocks of dead values in one family of one row.
+ *
+ * <p>It lists the family's {@link BlockSet}s, and only then reads their columns, so that every set
+ * it judges was written before those reads. {@link Evidence} gives each a fate and {@link Removal}
+ * the mutations for it. They go under the condition that none of the envelopes is visible, which
+ * the server checks under the row's lock. That covers a crash, a delete or an expiry that has
+ * brought one back since the reads. It needs no schema and no master.
+ */
 public final class RowSweeper {
-  private static final long MIN_HOLD_MS = TimeUnit.HOURS.toMillis(1);
+  /** Bounds one request, and the pattern in its condition. */
+  private static final int SETS_PER_REMOVAL = 100;
 
   private final Backend backend;
-  private final long holdMs;
-  private final Precondition seesEveryCell;
-  private @Nullable TableDescriptor schema;
+  private final byte[] row;
+  private final byte[] family;
 
-  /** A check that is only worth making once there is something to remove. */
-  public interface Precondition {
-    /** Throws, with the reason, if nothing may be removed. */
-    void check() throws IOException;
+  /** Creates a sweeper for one family of a row. */
+  public RowSweeper(Backend backend, byte[] row, byte[] family) {
+    this.backend = backend;
+    this.row = row;
+    this.family = family;
   }
 
-  /** Creates a sweeper for one short batch of rows, since it reads the table's schema only once. */
-  public RowSweeper(Backend backend, Settings settings, Precondition seesEveryCell) {
-    this.backend = backend;
-    this.holdMs = Math.max(MIN_HOLD_MS, 2 * settings.operationTimeoutMs);
-    this.seesEveryCell = seesEveryCell;
+  /** The read that lists a family's labels and receipts for {@link #sweepColumns}. */
+  Get labelListing() {
+    return newGet().setFilter(StoredFilters.labels());
   }
 
   /**
-   * Removes a row's dead chunks, and returns their bytes.
-   *
-   * @param erasures the caller's own recent deletes in the row
+   * Sweeps for a user who may not see every column: only the values of these columns, and only if a
+   * read shows something of theirs.
    */
-  public long sweep(byte[] row, List<Erasure> erasures) throws IOException {
-    Garbage garbage = find(row, erasures);
-    remove(row, garbage.doomed, garbage.blanked);
-    if (garbage.bytes() > 0) {
-      Monitor.of(backend.table()).record(Metric.RECLAIMED_BYTES, garbage.bytes());
+  void sweepColumns(Set<byte[]> qualifiers, Result labels) throws IOException {
+    List<BlockSet> sets = new ArrayList<>(BlockSet.of(cellsOf(labels)).values());
+    List<byte[]> named = new ArrayList<>(qualifiers);
+    named.removeIf(name -> sets.stream().noneMatch(set -> set.label.names(name)));
+    sets.removeIf(set -> named.stream().noneMatch(set.label::names));
+    if (!sets.isEmpty()) {
+      Filter columns = StoredFilters.columns(named);
+      Evidence evidence = gather(sets, columns, StoredFilters.keysAndEnvelopes(columns));
+      sets.removeIf(set -> !evidence.showsColumnOf(set) || evidence.resistsMarkers(set));
+      remove(sets, evidence, evidence::fateOf, columns, true);
     }
-    return garbage.bytes();
   }
 
-  /** What {@link #sweep} would return now. It changes nothing. */
-  public long deadBytes(byte[] row) throws IOException {
-    return find(row, Collections.emptyList()).bytes();
+  /**
+   * Sweeps for a user who sees every cell, and returns the length of the chunks that are dead.
+   *
+   * @param settledMs a time by which a major compaction has dropped whatever was shadowed
+   * @param execute whether to remove them, or only count
+   */
+  public long sweepAll(ColumnFamilyDescriptor schema, long settledMs, boolean execute)
+      throws IOException {
+    Map<WriteId, BlockSet> sets = list(UnaryOperator.identity());
+    // Such a family keeps the chunks of a deleted row for ever, even once their envelope is gone.
+    Map<WriteId, BlockSet> deleted =
+        schema.getKeepDeletedCells() == KeepDeletedCells.FALSE ? new HashMap<>() : list(RawGet::of);
+    deleted.values().removeIf(set -> sets.containsKey(set.id) || set.bytes() == 0);
+    List<BlockSet> all = new ArrayList<>(sets.values());
+    all.addAll(deleted.values());
+    if (all.isEmpty()) {
+      return 0;
+    }
+    Filter columns = StoredFilters.hidingChunks(null);
+    Evidence evidence = gather(all, columns, envelopesIn(schema));
+    Function<BlockSet, Evidence.Fate> fates =
+        set -> {
+          Evidence.Fate fate = evidence.fateOf(set);
+          boolean isSettled =
+              settledMs == Long.MAX_VALUE || (!set.isIntact && set.label.reclaimedMs < settledMs);
+          return fate == Evidence.Fate.SHADOWED && isSettled ? Evidence.Fate.GONE : fate;
+        };
+    deleted.values().removeIf(set -> fates.apply(set) == Evidence.Fate.STORED);
+    return remove(new ArrayList<>(sets.values()), evidence, fates, columns, execute)
+        + remove(new ArrayList<>(deleted.values()), evidence, fates, null, execute);
   }
 
-  private Garbage find(byte[] row, List<Erasure> erasures) throws IOException {
-    Garbage garbage = new Garbage();
-    RowInventory inventory = new RowInventory(backend, row, true);
-    if (inventory.dead(erasures, true, holdMs).isEmpty()) {
-      return garbage;
-    }
-    if (schema == null) {
-      seesEveryCell.check();
-      schema = backend.descriptor();
-    }
-    if (Arrays.stream(schema.getColumnFamilies()).anyMatch(ColumnFamilyDescriptor::isMobEnabled)) {
-      inventory = new RowInventory(backend, row, false);
-    }
-    for (ColumnFamilyDescriptor family : schema.getColumnFamilies()) {
-      // Such a family still shows a deleted value to a read of the past, and keeps tombstoned
-      // bytes.
-      boolean keepsDeleted = family.getKeepDeletedCells() != KeepDeletedCells.FALSE;
-      Map<WriteId, List<Cell>> dead = inventory.dead(erasures, !keepsDeleted, holdMs);
-      dead.values().removeIf(chunks -> !CellUtil.matchingFamily(chunks.get(0), family.getName()));
-      if (keepsDeleted) {
-        dead.values()
-            .removeIf(chunks -> chunks.stream().allMatch(it -> RowInventory.bytes(it) == 0));
+  /** The envelopes that are newer than their chunks, because an Append has moved them. */
+  public List<Cell> movedEnvelopes(ColumnFamilyDescriptor schema) throws IOException {
+    Map<WriteId, BlockSet> sets = list(UnaryOperator.identity());
+    List<Cell> moved = new ArrayList<>();
+    for (Cell cell : cellsOf(backend.get(newGet().setFilter(envelopesIn(schema))))) {
+      Envelope envelope = Envelope.parse(cell);
+      BlockSet set = envelope == null ? null : sets.get(envelope.id());
+      if (set != null && set.bytes() > 0 && set.timestamps.last() < cell.getTimestamp()) {
+        moved.add(cell);
       }
-      spareVisible(row, family, dead);
-      dead.values().forEach((keepsDeleted ? garbage.blanked : garbage.doomed)::addAll);
     }
-    return garbage;
+    return moved;
   }
 
-  /** Under MIN_VERSIONS a raw read can omit an envelope that an ordinary one returns. */
-  private void spareVisible(
-      byte[] row, ColumnFamilyDescriptor family, Map<WriteId, List<Cell>> dead) throws IOException {
-    if (dead.isEmpty()) {
-      return;
+  private Map<WriteId, BlockSet> list(UnaryOperator<Get> kind) throws IOException {
+    Filter labelsAndChunks =
+        new FilterList(
+            FilterList.Operator.MUST_PASS_ONE,
+            StoredFilters.labels(),
+            StoredFilters.chunkLengths());
+    // A scan in parts, because a server counts a Get's chunks against its limit for a row.
+    Scan scan = new Scan(kind.apply(newGet())).setFilter(labelsAndChunks);
+    List<Cell> cells = new ArrayList<>();
+    try (ResultScanner parts = backend.scan(scan.setAllowPartialResults(true))) {
+      for (Result part = parts.next(); part != null; part = parts.next()) {
+        cells.addAll(cellsOf(part));
+      }
     }
-    Get everything =
-        new Get(row)
-            .addFamily(family.getName())
-            .readAllVersions()
-            .setCacheBlocks(false)
-            .setFilter(
-                family.isMobEnabled()
-                    ? StoredFilters.hidingChunks(null)
-                    : StoredFilters.outOfLine());
-    List<Request> reads = new ArrayList<>(Collections.singleton(Request.of(everything)));
-    if (family.getMinVersions() > 0) {
-      dead.values().stream()
-          .flatMap(List::stream)
-          .map(Cell::getTimestamp)
-          .distinct()
-          .forEach(timestamp -> reads.add(Request.of(new Get(everything).setTimestamp(timestamp))));
-    }
-    for (CompletableFuture<Object> reply : backend.sendAll(reads)) {
-      Result visible = (Result) Futures.await(reply);
-      for (Cell cell : visible.isEmpty() ? new Cell[0] : visible.rawCells()) {
-        Envelope envelope = Envelope.parse(cell);
-        if (envelope != null) {
-          dead.remove(envelope.id());
+    return BlockSet.of(cells);
+  }
+
+  /** A value filter would see a MOB family's references, and not its values. */
+  private static Filter envelopesIn(ColumnFamilyDescriptor schema) {
+    return schema.isMobEnabled() ? StoredFilters.hidingChunks(null) : StoredFilters.outOfLine();
+  }
+
+  private Evidence gather(List<BlockSet> sets, Filter columns, Filter envelopes)
+      throws IOException {
+    Evidence evidence = new Evidence();
+    evidence.addVisible(cellsOf(backend.get(newGet().setFilter(envelopes))));
+    Set<Long> doubtful = new TreeSet<>();
+    List<byte[]> labels = new ArrayList<>();
+    for (BlockSet set : sets) {
+      if (evidence.fateOf(set) != Evidence.Fate.LIVE) {
+        doubtful.addAll(set.timestamps);
+        if (set.isIntact && labels.size() < SETS_PER_REMOVAL) {
+          labels.add(set.names().label);
         }
       }
     }
+    if (doubtful.isEmpty()) {
+      return evidence;
+    }
+    List<Request> reads = new ArrayList<>();
+    reads.add(Request.of(RawGet.of(newGet().setFilter(envelopes))));
+    reads.add(
+        Request.of(
+            RawGet.of(
+                newGet()
+                    .setFilter(StoredFilters.keysAndEnvelopes(StoredFilters.columns(labels))))));
+    // Under MIN_VERSIONS a raw read omits expired versions, but not from a range of their own.
+    for (long timestamp : doubtful) {
+      Get at = newGet().setTimestamp(timestamp).setFilter(StoredFilters.keysAndEnvelopes(columns));
+      reads.add(Request.of(RawGet.of(at)));
+    }
+    for (CompletableFuture<Object> reply : backend.sendAll(reads)) {
+      evidence.addStored(cellsOf((Result) Futures.await(reply)));
+    }
+    return evidence;
   }
 
-  /** Touches exactly the versions that were listed, and so never a later write's. */
-  private void remove(byte[] row, List<Cell> doomed, List<Cell> blanked) throws IOException {
-    Delete delete = new Delete(row);
-    for (Cell chunk : doomed) {
-      delete.addColumn(
-          CellUtil.cloneFamily(chunk), CellUtil.cloneQualifier(chunk), chunk.getTimestamp());
-    }
-    Put put = new Put(row);
-    for (Cell chunk : blanked) {
-      put.addColumn(
-          CellUtil.cloneFamily(chunk),
-          CellUtil.cloneQualifier(chunk),
-          chunk.getTimestamp(),
-          HConstants.EMPTY_BYTE_ARRAY);
-    }
-    for (Mutation mutation : Arrays.<Mutation>asList(delete, put)) {
-      if (!mutation.isEmpty()) {
-        Futures.await(backend.send(Request.of(mutation)));
+  /** With no {@code columns} there is no condition, which would need a visible cell to pass. */
+  private long remove(
+      List<BlockSet> sets,
+      Evidence evidence,
+      Function<BlockSet, Evidence.Fate> fates,
+      @Nullable Filter columns,
+      boolean execute)
+      throws IOException {
+    long bytes = 0;
+    for (Iterator<BlockSet> next = sets.iterator(); next.hasNext(); ) {
+      Removal removal = new Removal(row, family);
+      Cell witness = null;
+      while (next.hasNext() && removal.ids().size() < SETS_PER_REMOVAL) {
+        BlockSet set = next.next();
+        // The first set that is touched, so that a second sweeper's removal fails its condition.
+        witness = removal.ids().isEmpty() ? set.witness : witness;
+        removal.add(set, fates.apply(set), evidence, System.currentTimeMillis());
+      }
+      if (!removal.ids().isEmpty()
+          && (!execute || commit(removal, columns, requireNonNull(witness)))) {
+        bytes += removal.bytes();
       }
     }
+    return bytes;
   }
 
-  private static final class Garbage {
-    final List<Cell> doomed = new ArrayList<>();
-    final List<Cell> blanked = new ArrayList<>();
-
-    long bytes() {
-      return Stream.concat(doomed.stream(), blanked.stream()).mapToLong(RowInventory::bytes).sum();
+  private boolean commit(Removal removal, @Nullable Filter columns, Cell witness)
+      throws IOException {
+    Row write =
+        columns == null
+            ? removal.mutations()
+            : CheckAndMutate.newBuilder(row)
+                .ifMatches(StoredFilters.noneVisible(removal.ids(), columns, witness))
+                .build(removal.mutations());
+    Object reply = Futures.await(backend.send(Request.of(write)));
+    boolean isApplied = columns == null || ((CheckAndMutateResult) reply).isSuccess();
+    if (isApplied && removal.bytes() > 0) {
+      Monitor.of(backend.table()).record(Metric.RECLAIMED_BYTES, removal.bytes());
     }
+    return isApplied;
+  }
+
+  private Get newGet() {
+    return new Get(row).addFamily(family).readAllVersions().setCacheBlocks(false);
+  }
+
+  private static List<Cell> cellsOf(Result result) {
+    return result.isEmpty() ? Collections.emptyList() : result.listCells();
   }
 }

@@ -1,9 +1,14 @@
 package dev.cellguard.internal.support;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellBuilderType;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.ExtendedCellBuilder;
+import org.apache.hadoop.hbase.ExtendedCellBuilderFactory;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Mutation;
@@ -30,6 +35,31 @@ public final class Copies {
     // The result of a RowMutations has both cells and this flag, which no factory method allows.
     copy.setExists(result.getExists());
     return decorate(copy, result);
+  }
+
+  /** A put of another value, with no tags, in a cell's row and column. The value is not copied. */
+  public static Cell withValue(Cell key, long timestamp, byte[] value) {
+    return putIn(key)
+        .setQualifier(CellUtil.cloneQualifier(key))
+        .setTimestamp(timestamp)
+        .setValue(value)
+        .build();
+  }
+
+  /** Starts a put in a cell's row and family, whose value is not copied. */
+  public static ExtendedCellBuilder putIn(Cell key) {
+    // Mutation.add takes the whole family array of such a cell for its family.
+    return ExtendedCellBuilderFactory.create(CellBuilderType.SHALLOW_COPY)
+        .setRow(CellUtil.cloneRow(key))
+        .setFamily(CellUtil.cloneFamily(key))
+        .setType(Cell.Type.Put);
+  }
+
+  /** The cells of a mutation, in a list of their own. */
+  public static List<Cell> cellsOf(Mutation mutation) {
+    List<Cell> cells = new ArrayList<>();
+    mutation.getFamilyCellMap().values().forEach(cells::addAll);
+    return cells;
   }
 
   /** The answer to an existence check. */

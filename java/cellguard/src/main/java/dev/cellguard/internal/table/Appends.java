@@ -4,6 +4,7 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.read.MissingChunkException;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Locations;
@@ -15,12 +16,15 @@ import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
+import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.io.TimeRange;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Pair;
 import org.jspecify.annotations.Nullable;
 
@@ -29,15 +33,23 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>HBase appends to an envelope as to any value, and the bytes become its tail. That gives the
  * cell a new timestamp but not its chunks, which a TTL or a family delete could then take alone. So
- * a chunked value is written again, at the new timestamp and under a fresh id.
+ * a chunked value is written again, at the new timestamp and under a fresh id. A cell that outgrows
+ * the limit is for {@link AppendAsPut}, or else {@link AppendRoom}.
  */
 final class Appends {
+  /** Other appends can use up the room that was made, each time. */
+  private static final int MAX_REFUSALS = 100;
+
   private final TableOperations table;
   private final List<Mutation> mutations;
+  private final AppendRoom room;
+  private boolean wasRefused;
+  private int refusals;
 
   private Appends(TableOperations table, List<Mutation> mutations) {
     this.table = table;
     this.mutations = mutations;
+    this.room = new AppendRoom(table);
   }
 
   /** Returns null if none of the mutations is an Append. */
@@ -89,15 +101,99 @@ final class Appends {
     return Copies.withCells(stored, cells);
   }
 
-  RefusedException tooLarge(byte[] row, SizeRefusal refusal, Throwable cause) {
+  /** Takes a server's refusal of a cell, and says whether {@link #makeRoom} may answer it. */
+  boolean mayFitAfter(SizeRefusal refusal) {
+    wasRefused = table.encoder().mayEncode() && (refusal.ofAppendedValue() || hasOversizedCell());
+    return wasRefused;
+  }
+
+  /** Whether {@link #makeRoom} must come before the action is sent. */
+  boolean needsRoom() {
+    return wasRefused || (table.encoder().mayEncode() && hasOversizedCell());
+  }
+
+  /** Returns null if the action should now be sent, or its result if it was applied another way. */
+  @Nullable Result makeRoom(Row action) throws IOException {
+    wasRefused = false;
+    if (++refusals > MAX_REFUSALS) {
+      throw refuse(action, null);
+    }
+    Cell delta = action instanceof Append ? soleOverflow((Append) action) : null;
+    if (delta != null) {
+      return new AppendAsPut(table, (Append) action, delta).run();
+    }
+    if (hasOversizedCell()) {
+      throw refuse(action, null);
+    }
+    for (Mutation mutation : mutations) {
+      try {
+        if (mutation instanceof Append) {
+          room.make((Append) mutation);
+        }
+      } catch (RefusedException e) {
+        throw refuse(action, e);
+      }
+    }
+    return null;
+  }
+
+  /** A value, which may be absent, and then more bytes. */
+  static byte[] join(@Nullable Cell start, byte[] rest) {
+    return start == null ? rest : Bytes.add(CellUtil.cloneValue(start), rest);
+  }
+
+  /** Whether {@link #tidy} has work to do. */
+  boolean needsTidying() {
+    return room.hasBorrowed();
+  }
+
+  /**
+   * Undoes what {@link #makeRoom} did to older versions. The action's outcome stands either way.
+   */
+  void tidy() {
+    try {
+      room.restore();
+    } catch (IOException | UncheckedIOException e) {
+      table
+          .state()
+          .unrenewedChunks
+          .warn(
+              () ->
+                  "After an append, an older version in "
+                      + Locations.of(table.backend().table(), mutations.get(0).getRow())
+                      + " stays in a form that only Cellguard reads. Cause: "
+                      + e);
+    }
+  }
+
+  private @Nullable Cell soleOverflow(Append append) throws IOException {
+    List<Cell> overflowing = room.overflowing(append);
+    if (overflowing.size() != 1) {
+      return null;
+    }
+    Cell delta = overflowing.get(0);
+    return Copies.cellsOf(append).stream().filter(it -> CellUtil.matchingColumn(it, delta)).count()
+            == 1
+        ? delta
+        : null;
+  }
+
+  private boolean hasOversizedCell() {
+    long limitBytes = table.encoder().limits().serverCellBytes();
+    return mutations.stream()
+        .anyMatch(it -> it instanceof Append && table.encoder().cannotFit(it, limitBytes));
+  }
+
+  private RefusedException refuse(Row action, @Nullable RefusedException cause) {
+    tidy();
+    table.encoder().rules().countRefusal();
     return new RefusedException(
         "Cannot append in "
-            + Locations.of(table.backend().table(), row)
-            + ": the result exceeds limit of "
-            + refusal.limitBytes()
-            + " bytes for one cell, and a server builds it on its own; get the value and put the"
-            + " longer one, which Cellguard can split",
-        cause);
+            + Locations.of(table.backend().table(), action.getRow())
+            + ": the cell would exceed the server's limit, and no room can be made in it"
+            + (cause == null ? "" : " (" + cause.getMessage() + ")")
+            + ". Nothing was appended. Send a large part in an Append of its own, with no"
+            + " condition, or get the value and put the longer one");
   }
 
   /** Each cell that a mutation adds to the result, with that mutation, in the result's order. */
@@ -134,8 +230,7 @@ final class Appends {
       if (!chunked && !append.isReturnResults()) {
         return stored;
       }
-      // Raw, because a family delete in the same action or just after it masks the older chunks.
-      value = table.reader().decode(table.backend(), new Scan().setRaw(true), stored);
+      value = envelope == null ? stored : valueOf(append, envelope);
     } catch (IOException e) {
       if (append.isReturnResults()) {
         throw new DoNotRetryIOException(
@@ -157,6 +252,34 @@ final class Appends {
       }
     }
     return value;
+  }
+
+  private Cell valueOf(Append append, Envelope envelope) throws IOException {
+    StoredTable cells = new StoredTable(table);
+    Cell stored = envelope.cell();
+    TimeRange times = append.getTimeRange();
+    try {
+      return cells.decode(stored);
+    } catch (MissingChunkException miss) {
+      boolean isReclaimed = table.reader().isBack(table.backend(), envelope);
+      // Raw, because a family delete in the same action or just after it masks the older chunks.
+      // A read of the past, as this Append may have made, also sees behind reclaiming's markers.
+      try {
+        if (!isReclaimed || times.getMax() != Long.MAX_VALUE) {
+          return table.reader().decode(table.backend(), new Scan().setRaw(true), stored);
+        }
+      } catch (MissingChunkException alsoRaw) {
+        if (!isReclaimed) {
+          throw alsoRaw;
+        }
+      }
+    }
+    // The server has appended to a reclaimed version, so the tail belongs on what readers saw.
+    long before = Math.min(times.getMax(), stored.getTimestamp());
+    int tailStart = stored.getValueOffset() + stored.getValueLength() - envelope.tailBytes();
+    byte[] tail = Bytes.copy(stored.getValueArray(), tailStart, envelope.tailBytes());
+    Cell start = cells.readTrue(stored, TimeRange.between(times.getMin(), before));
+    return new KeyValue(Copies.withValue(stored, stored.getTimestamp(), join(start, tail)));
   }
 
   private void warn(Cell stored, Exception cause) {

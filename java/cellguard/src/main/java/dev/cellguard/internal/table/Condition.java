@@ -1,12 +1,15 @@
 package dev.cellguard.internal.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.filter.ConditionFilters;
 import dev.cellguard.internal.filter.FilterPlan;
 import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.read.MissingBlocks;
 import dev.cellguard.internal.read.MissingChunkException;
-import dev.cellguard.internal.read.Races;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Locations;
@@ -56,11 +59,12 @@ final class Condition {
     this.serverIsRight = filter.ignoresValues() && Bytes.len(operand) <= Marks.PREVIEW_BYTES;
     // No envelope equals a plain operand, so a server's "equal" can be trusted.
     this.mustRead =
-        !serverIsRight
-            && !original.hasFilter()
-            && (original.getCompareOp() != CompareOperator.EQUAL
-                || operand.length > MAX_HOPEFUL_OPERAND_BYTES
-                || Marks.mayBeEnvelope(operand));
+        !trustsServer()
+            || (!serverIsRight
+                && !original.hasFilter()
+                && (original.getCompareOp() != CompareOperator.EQUAL
+                    || operand.length > MAX_HOPEFUL_OPERAND_BYTES
+                    || Marks.mayBeEnvelope(operand)));
   }
 
   boolean mustReadFirst() {
@@ -69,21 +73,23 @@ final class Condition {
 
   /** Takes a server's false, and says whether the client must check it. */
   boolean mayHaveFailedOnEnvelope() {
-    mustRead = !serverIsRight;
+    mustRead = !serverIsRight || !trustsServer();
     return mustRead;
   }
 
   /** What to send, or null if the condition has been found false. */
   @Nullable Row toSend() throws IOException {
     if (!mustRead) {
-      return original.hasFilter() ? withFilter(Collections.emptyList()) : original;
+      return original.hasFilter()
+          ? withFilter(Collections.emptyList(), Collections.emptyList())
+          : original;
     }
-    Races races = new Races(table.backend().table());
+    MissingBlocks misses = new MissingBlocks(table.reader(), table.backend(), newGet());
     while (++reads <= MAX_READS) {
       try {
-        return original.hasFilter() ? judgeFilter() : judgeValue();
+        return original.hasFilter() ? judgeFilter(misses) : judgeValue(misses);
       } catch (MissingChunkException miss) {
-        races.note(miss);
+        misses.note(miss);
       }
     }
     throw new RefusedException(
@@ -93,16 +99,18 @@ final class Condition {
             + " again");
   }
 
-  private @Nullable Row judgeValue() throws IOException {
+  private @Nullable Row judgeValue(MissingBlocks misses) throws IOException {
     Get get = newGet().addColumn(original.getFamily(), original.getQualifier());
     Result row = table.backend().get(get);
     if (row.isEmpty()) {
-      return null;
+      return holdsFor(null) ? original : null;
     }
     Cell stored = row.rawCells()[0];
-    Cell value = table.reader().decode(table.backend(), get, stored);
-    int order = PrivateCellUtil.compareValue(value, new BinaryComparator(original.getValue()));
-    if (!holds(original.getCompareOp(), order)) {
+    Cell value =
+        misses.metReclaimed()
+            ? new StoredTable(table).readTrue(stored, original.getTimeRange())
+            : table.reader().decode(table.backend(), get, stored);
+    if (!holdsFor(value)) {
       return null;
     }
     // An empty operand would also match a deleted cell. Only an empty value is below a zero byte.
@@ -117,29 +125,57 @@ final class Condition {
         original.getAction());
   }
 
-  private @Nullable Row judgeFilter() throws IOException {
+  private @Nullable Row judgeFilter(MissingBlocks misses) throws IOException {
     Get get = newGet().readAllVersions().setFilter(StoredFilters.envelopes());
     Result row = table.backend().get(get);
     List<ReadEnvelope> envelopes = new ArrayList<>();
+    List<WriteId> gone = new ArrayList<>();
     String objection = filter.objection();
+    boolean looksForReclaimed = misses.metReclaimed() || !trustsServer();
     for (Cell cell : row.isEmpty() ? new Cell[0] : row.rawCells()) {
       if (objection != null && table.reader().parse(cell) != null) {
         throw Locations.cannotRead(table.backend().table(), cell, objection);
       }
-      envelopes.add(new ReadEnvelope(get, cell));
+      if (looksForReclaimed && table.reader().isGone(table.backend(), get, cell)) {
+        gone.add(requireNonNull(table.reader().parse(cell)).id());
+      } else {
+        envelopes.add(new ReadEnvelope(get, cell));
+      }
     }
     Get test = newGet().setFilter(original.getFilter()).setCheckExistenceOnly(true);
     // A server does so for a condition, though not for a Get.
     test.setLoadColumnFamiliesOnDemand(false);
-    return ((Result) table.inline().execute(test, 0)).getExists() ? withFilter(envelopes) : null;
+    return ((Result) table.inline().execute(test, 0)).getExists()
+        ? withFilter(envelopes, gone)
+        : null;
   }
 
-  private Row withFilter(List<ReadEnvelope> envelopes) throws IOException {
+  private Row withFilter(List<ReadEnvelope> envelopes, List<WriteId> gone) throws IOException {
     Filter sent =
         serverIsRight
             ? StoredFilters.hidingChunks(original.getFilter())
             : ConditionFilters.pinnedTo(original.getFilter(), envelopes);
-    return Actions.conditional(Copies.conditionOf(original).ifMatches(sent), original.getAction());
+    return Actions.conditional(
+        Copies.conditionOf(original).ifMatches(StoredFilters.without(gone, sent)),
+        original.getAction());
+  }
+
+  /** A server would judge a reclaimed version that this connection's reads leave out. */
+  private boolean trustsServer() {
+    return !table.reader().mayShowReclaimed(original.getRow());
+  }
+
+  /** The verdict of a server, to which an empty operand stands for an absent value. */
+  private boolean holdsFor(@Nullable Cell value) throws RefusedException {
+    CompareOperator operator = original.getCompareOp();
+    if (Bytes.len(original.getValue()) == 0) {
+      boolean isEmpty = value == null || value.getValueLength() == 0;
+      return isEmpty == (operator != CompareOperator.NOT_EQUAL);
+    }
+    return value != null
+        && holds(
+            operator,
+            PrivateCellUtil.compareValue(value, new BinaryComparator(original.getValue())));
   }
 
   private Get newGet() throws IOException {

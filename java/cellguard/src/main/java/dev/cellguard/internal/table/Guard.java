@@ -1,6 +1,5 @@
 package dev.cellguard.internal.table;
 
-import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.config.Settings;
@@ -12,7 +11,6 @@ import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.reclaim.Reclaimer;
 import dev.cellguard.internal.support.Users;
 import dev.cellguard.internal.support.Workers;
-import dev.cellguard.internal.write.ObjectPolicy;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -60,9 +58,8 @@ public final class Guard implements Closeable {
     this.settings = check(conf);
     this.side = new SideConnection(conf, user, stock);
     this.objects = new ObjectStore(settings, conf, user, side::clusterId);
-    Cluster source = cluster == null ? side : cluster;
-    this.cluster = source;
-    this.reclaimer = new Reclaimer(source::backend, () -> checkUnlabelled(source), settings);
+    this.cluster = cluster == null ? side : cluster;
+    this.reclaimer = new Reclaimer(this.cluster::backend);
     Monitor.retain(this);
   }
 
@@ -137,18 +134,8 @@ public final class Guard implements Closeable {
 
   private TableState newState(TableName name) {
     return new TableState(
-        new WriteEncoder(
-            name,
-            settings,
-            workers,
-            new ObjectPolicy(objects, () -> cluster.backend(name).descriptor())),
+        new WriteEncoder(name, settings, workers, objects),
         new TableReader(name, settings, workers, budget, objects),
         Monitor.of(name));
-  }
-
-  private static void checkUnlabelled(Cluster cluster) throws IOException {
-    if (cluster.securityCapabilities().contains(SecurityCapability.CELL_VISIBILITY)) {
-      throw new RefusedException("visibility labels may hide an envelope that still needs them");
-    }
   }
 }

@@ -6,6 +6,7 @@ import java.util.Collections;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RowMutations;
@@ -47,6 +48,22 @@ public final class Rewrite {
     Put put = putOf(stored, cells.decode(stored));
     // The stock client does not hold a RowMutations to its own cell limit.
     return cells.commitAsItIs(ifUnchanged().build(RowMutations.of(Collections.singletonList(put))));
+  }
+
+  /**
+   * Deletes the version, for when its blocks were reclaimed and no reader would know to pass it by.
+   *
+   * @return false if it has changed
+   */
+  public boolean delete() throws IOException {
+    Delete version =
+        new Delete(CellUtil.cloneRow(stored))
+            .addColumn(
+                CellUtil.cloneFamily(stored),
+                CellUtil.cloneQualifier(stored),
+                stored.getTimestamp())
+            .setDurability(Durability.SKIP_WAL);
+    return cells.commitAsItIs(ifUnchanged().build(version));
   }
 
   /** Writes {@code value}, which is the stored cell decoded. */

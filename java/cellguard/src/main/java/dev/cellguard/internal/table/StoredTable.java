@@ -4,14 +4,13 @@ import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_
 
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Locations;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellBuilderFactory;
-import org.apache.hadoop.hbase.CellBuilderType;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.PrivateCellUtil;
@@ -23,6 +22,7 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.io.TimeRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -43,12 +43,30 @@ public final class StoredTable {
 
   /** Reads what now stands at a cell's column and timestamp, with its tags. */
   public @Nullable Cell readVersion(Cell key) throws IOException {
-    List<Cell> found =
-        read(
-            new Get(CellUtil.cloneRow(key))
-                .addColumn(CellUtil.cloneFamily(key), CellUtil.cloneQualifier(key))
-                .setTimestamp(key.getTimestamp()));
+    return readNewest(key, TimeRange.at(key.getTimestamp()));
+  }
+
+  /** Reads the newest version of a cell's column within a range, with its tags. */
+  @Nullable Cell readNewest(Cell column, TimeRange times) throws IOException {
+    List<Cell> found = read(get(column, times));
     return found.isEmpty() ? null : found.get(0);
+  }
+
+  /** Reads the same as a caller would get it: decoded, and past any version that was reclaimed. */
+  @Nullable Cell readTrue(Cell column, TimeRange times) throws IOException {
+    Result row = (Result) table.inline().execute(get(column, times), 0);
+    return row.isEmpty() ? null : row.rawCells()[0];
+  }
+
+  /** Whether a cell is an envelope whose blocks were reclaimed. */
+  public boolean isGone(Cell stored) throws IOException {
+    return table.reader().isGone(table.backend(), new Scan(), stored);
+  }
+
+  private static Get get(Cell column, TimeRange times) throws IOException {
+    return new Get(CellUtil.cloneRow(column))
+        .addColumn(CellUtil.cloneFamily(column), CellUtil.cloneQualifier(column))
+        .setTimeRange(times.getMin(), times.getMax());
   }
 
   /** The cell with its true value. */
@@ -96,12 +114,9 @@ public final class StoredTable {
   static Cell withoutTags(Cell cell) {
     return cell.getTagsLength() == 0
         ? cell
-        : CellBuilderFactory.create(CellBuilderType.SHALLOW_COPY)
-            .setRow(CellUtil.cloneRow(cell))
-            .setFamily(CellUtil.cloneFamily(cell))
+        : Copies.putIn(cell)
             .setQualifier(CellUtil.cloneQualifier(cell))
             .setTimestamp(cell.getTimestamp())
-            .setType(Cell.Type.Put)
             .setValue(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength())
             .build();
   }

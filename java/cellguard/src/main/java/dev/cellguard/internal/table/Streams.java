@@ -4,6 +4,7 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.ValueInput;
+import dev.cellguard.internal.read.MissingBlocks;
 import dev.cellguard.internal.read.ReplacedException;
 import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.write.WriteEncoder;
@@ -73,7 +74,11 @@ public final class Streams {
       throws IOException {
     Get get = forOneCell(wanted);
     for (int attempt = 1; ; attempt++) {
-      Result row = table.backend().get(get);
+      // The second time, the cell may be one that was reclaimed and not one that was replaced.
+      Result row =
+          attempt == 1
+              ? table.backend().get(get)
+              : new MissingBlocks(table.reader(), table.backend(), get).readCarefully(get);
       if (row.isEmpty() || Marks.isReserved(row.rawCells()[0])) {
         return null;
       }

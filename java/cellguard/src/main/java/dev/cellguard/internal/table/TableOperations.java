@@ -9,9 +9,10 @@ import dev.cellguard.internal.monitor.TableMetrics;
 import dev.cellguard.internal.read.GuardedScanner;
 import dev.cellguard.internal.read.ScanResolver;
 import dev.cellguard.internal.read.TableReader;
-import dev.cellguard.internal.reclaim.Erasure;
 import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.write.EncodedWrite;
 import dev.cellguard.internal.write.WriteEncoder;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
@@ -116,23 +118,25 @@ public final class TableOperations {
     return guard.settings();
   }
 
-  /**
-   * Has the row swept if an acknowledged action may have freed chunks. {@code cutoffMs} is the
-   * write ids' cutoff from when it began.
-   */
-  public void noteApplied(Row action, boolean wroteChunks, long cutoffMs) {
-    List<Erasure> erasures = new ArrayList<>(0);
+  /** Has the columns swept in which an acknowledged action may have killed a large value. */
+  public void noteApplied(Row action) {
     for (Mutation mutation : Actions.mutationsOf(action)) {
-      if (mutation instanceof Delete && !Actions.isReplicated(mutation)) {
-        erasures.addAll(Erasure.in((Delete) mutation, cutoffMs));
+      if (mutation instanceof Delete && state.encoder.mayEncode()) {
+        for (Cell marker : Copies.cellsOf(mutation)) {
+          // The marker of a family takes chunks with it.
+          if (marker.getType() == Cell.Type.DeleteColumn || marker.getType() == Cell.Type.Delete) {
+            guard.reclaimer().add(backend.table(), marker);
+          }
+        }
       }
     }
-    if (wroteChunks) {
-      state.reader.metChunks();
-    }
-    if ((wroteChunks || !erasures.isEmpty()) && state.encoder.mayEncode()) {
-      guard.reclaimer().add(backend.table(), action.getRow(), erasures);
-    }
+  }
+
+  /** The same for an action that was encoded, whose values it also counts. */
+  void noteApplied(Row action, EncodedWrite write) {
+    write.report(state.metrics);
+    noteApplied(action);
+    write.encodedCells().forEach(cell -> guard.reclaimer().add(backend.table(), cell));
   }
 
   /** Runs a write whose condition is about stored bytes, and so goes to the server as it is. */

@@ -3,8 +3,6 @@ package dev.cellguard.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.codec.SizeRules;
-import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
@@ -35,7 +33,6 @@ final class WriteCall extends Call {
   private final List<Mutation> mutations;
   private final @Nullable Condition condition;
   private final @Nullable Appends appends;
-  private final long cutoffMs;
   private final List<Upload> uploads = new ArrayList<>(0);
   private @Nullable EncodedWrite sent;
   private int sizeRefusals;
@@ -50,7 +47,6 @@ final class WriteCall extends Call {
     this.mutations = Actions.mutationsOf(action);
     this.condition = condition;
     this.appends = Appends.in(table, mutations);
-    this.cutoffMs = action instanceof Put ? 0 : WriteId.cutoffMs();
   }
 
   @Override
@@ -61,11 +57,17 @@ final class WriteCall extends Call {
         return false;
       }
     }
-    return condition == null || !condition.mustReadFirst();
+    return (condition == null || !condition.mustReadFirst())
+        && (appends == null || !appends.needsRoom());
   }
 
   @Override
   void prepare() throws IOException {
+    Result appended = appends != null && appends.needsRoom() ? appends.makeRoom(action) : null;
+    if (appended != null) {
+      complete(appended);
+      return;
+    }
     Row wanted = condition == null ? action : condition.toSend();
     if (wanted == null) {
       complete(new CheckAndMutateResult(false, null));
@@ -76,9 +78,7 @@ final class WriteCall extends Call {
     }
     EncodedWrite write = encoder.encode(wanted, encoder.limits().cellBytes(clientLimitBytes));
     uploads.addAll(write.uploads());
-    // A rewrite makes its own condition false, so no retry applies it a second time.
-    boolean isRewrite = condition == null && action instanceof CheckAndMutate;
-    Request encoded = write.toRequest(!isRewrite && table.backend().mayReplay());
+    Request encoded = write.toRequest();
     requestBytes = encoder.weigh(encoded.row());
     if (clientLimitBytes > 0
         && action instanceof Put
@@ -92,11 +92,21 @@ final class WriteCall extends Call {
 
   @Override
   boolean finishesQuickly(Object reply) {
-    return uploads.isEmpty() && (appends == null || !Appends.mayHaveEnvelope(resultOf(reply)));
+    return uploads.isEmpty()
+        && (appends == null
+            || !(appends.needsTidying() || Appends.mayHaveEnvelope(resultOf(reply))));
   }
 
   @Override
   Object finish(Object reply) throws IOException {
+    Object outcome = outcomeOf(reply);
+    if (appends != null && outcome != AGAIN) {
+      appends.tidy();
+    }
+    return outcome;
+  }
+
+  private Object outcomeOf(Object reply) throws IOException {
     // Not removed on a failed condition, which may be a retry of a write that succeeded.
     uploads.forEach(Upload::release);
     uploads.clear();
@@ -105,8 +115,7 @@ final class WriteCall extends Call {
     }
     EncodedWrite applied = requireNonNull(sent);
     sent = null;
-    applied.report(table.metrics());
-    table.noteApplied(action, applied.hasChunks(), cutoffMs);
+    table.noteApplied(action, applied);
     Result stored = resultOf(reply);
     if (appends == null || stored == null) {
       return reply;
@@ -137,7 +146,10 @@ final class WriteCall extends Call {
     SizeRefusal refusal = SizeRefusal.in(failure);
     if (refusal != null) {
       encoder.limits().learn(refusal);
-      long limitBytes = SizeRules.cellBytes(0, 0, refusal.limitBytes(), 0);
+      if (appends != null && appends.mayFitAfter(refusal)) {
+        return;
+      }
+      long limitBytes = encoder.limits().serverCellBytes();
       boolean hopeless =
           refusal.ofAppendedValue()
               || mutations.stream().anyMatch(mutation -> encoder.cannotFit(mutation, limitBytes));
@@ -145,9 +157,6 @@ final class WriteCall extends Call {
         return;
       }
       encoder.rules().countRefusal();
-      if (appends != null) {
-        throw appends.tooLarge(action.getRow(), refusal, failure);
-      }
     }
     throw failure instanceof RetriesExhaustedWithDetailsException
         ? withCallersMutations((RetriesExhaustedWithDetailsException) failure)

@@ -1,6 +1,6 @@
 package dev.cellguard.internal.write;
 
-import dev.cellguard.internal.codec.SizeRules;
+import dev.cellguard.internal.codec.Native;
 import dev.cellguard.internal.config.Settings;
 import java.util.concurrent.TimeUnit;
 
@@ -24,12 +24,13 @@ public final class CellLimits {
 
   /** The limit for a call on which the stock client enforces {@code clientBytes}, or 0 for none. */
   public long cellBytes(long clientBytes) {
-    Known now = known;
-    if (now.serverBytes > 0 && System.nanoTime() - now.learnedNanos > REMEMBER_NANOS) {
-      now = new Known(0);
-      known = now;
-    }
+    Known now = known();
     return clientBytes > 0 ? Math.min(clientBytes, now.cellBytes) : now.cellBytes;
+  }
+
+  /** The largest cell that a server takes, as far as is known. No setting of ours lowers it. */
+  public long serverCellBytes() {
+    return known().serverCellBytes;
   }
 
   /** The best guess at the size from which HBase itself refuses a cell, for warnings. */
@@ -47,15 +48,26 @@ public final class CellLimits {
     known = new Known(refusal.limitBytes());
   }
 
+  private Known known() {
+    Known now = known;
+    if (now.serverBytes > 0 && System.nanoTime() - now.learnedNanos > REMEMBER_NANOS) {
+      now = new Known(0);
+      known = now;
+    }
+    return now;
+  }
+
   private final class Known {
+    final long serverCellBytes;
     final long serverBytes;
     final long cellBytes;
     final long learnedNanos = System.nanoTime();
 
     Known(long serverBytes) {
       this.serverBytes = serverBytes;
+      this.serverCellBytes = Native.cellBytes(0, 0, serverBytes, settings.requestMaxBytes);
       this.cellBytes =
-          SizeRules.cellBytes(settings.thresholdBytes, 0, serverBytes, settings.requestMaxBytes);
+          Native.cellBytes(settings.thresholdBytes, 0, serverBytes, settings.requestMaxBytes);
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.Cell;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 public final class EncodedWrite {
   private final Row action;
   private @Nullable IdentityHashMap<Cell, EncodedValue> values;
-  private boolean hasChunks;
 
   EncodedWrite(Row action) {
     this.action = action;
@@ -38,7 +38,6 @@ public final class EncodedWrite {
       values = new IdentityHashMap<>();
     }
     values.put(cell, value);
-    hasChunks |= value.placement() == Placement.CHUNKS;
   }
 
   /** The objects that the action's cells name. They are complete, and still claimed. */
@@ -52,9 +51,9 @@ public final class EncodedWrite {
         .collect(Collectors.toList());
   }
 
-  /** Whether any value goes into chunks. */
-  public boolean hasChunks() {
-    return hasChunks;
+  /** The caller's cells that envelopes stand in for. */
+  public Set<Cell> encodedCells() {
+    return values == null ? Collections.emptySet() : values.keySet();
   }
 
   /** Records the size and placement of each value that the action puts. */
@@ -82,12 +81,8 @@ public final class EncodedWrite {
     }
   }
 
-  /**
-   * The request to send. It holds the caller's own action when nothing needed coding.
-   *
-   * @param mayReplay whether the stock client may apply it a second time
-   */
-  public Request toRequest(boolean mayReplay) {
+  /** The request to send. It holds the caller's own action when nothing needed coding. */
+  public Request toRequest() {
     IdentityHashMap<Cell, EncodedValue> coded = values;
     if (coded == null) {
       return Request.of(action);
@@ -96,12 +91,11 @@ public final class EncodedWrite {
         replayable -> {
           List<Mutation> stored = new ArrayList<>();
           for (Mutation mutation : Actions.mutationsOf(action)) {
-            stored.add(
-                mutation instanceof Put ? store((Put) mutation, coded, replayable) : mutation);
+            stored.add(mutation instanceof Put ? store((Put) mutation, coded) : mutation);
           }
           return Actions.withMutations(action, stored);
         },
-        mayReplay);
+        false);
   }
 
   private static Metric bytesIn(Placement placement) {
@@ -111,13 +105,13 @@ public final class EncodedWrite {
   }
 
   /** Cells keep their order, because the last of two for one column and timestamp wins. */
-  private static Put store(Put put, IdentityHashMap<Cell, EncodedValue> coded, boolean mayReplay) {
+  private static Put store(Put put, IdentityHashMap<Cell, EncodedValue> coded) {
     NavigableMap<byte[], List<Cell>> families = new TreeMap<>(Bytes.BYTES_COMPARATOR);
     for (Map.Entry<byte[], List<Cell>> family : put.getFamilyCellMap().entrySet()) {
       List<Cell> stored = new ArrayList<>();
       for (Cell cell : family.getValue()) {
         EncodedValue value = coded.get(cell);
-        stored.addAll(value == null ? Collections.singletonList(cell) : value.cells(mayReplay));
+        stored.addAll(value == null ? Collections.singletonList(cell) : value.cells());
       }
       families.put(family.getKey(), stored);
     }

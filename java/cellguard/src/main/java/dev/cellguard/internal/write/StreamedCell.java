@@ -58,14 +58,14 @@ final class StreamedCell extends KeyValue {
   }
 
   /** Codes the value. After a server has stated a lower limit, it codes its own blocks again. */
-  EncodedValue code(ValueCoder coder, long limitBytes) throws IOException {
+  EncodedValue code(ValueWriter writer, long limitBytes) throws IOException {
     InputStream in = unread;
     unread = null;
     if (in != null) {
-      coded = coder.code(in, statedBytes);
+      coded = writer.write(in, statedBytes);
     } else if (coded != null && coded.upload() == null) {
-      coded = coder.code(coded.trueBytes(), coded.valueBytes());
-    } else if (coded == null || coded.cells(false).get(0).getSerializedSize() > limitBytes) {
+      coded = writer.write(coded.trueBytes(), coded.valueBytes());
+    } else if (coded == null || coded.cells().get(0).getSerializedSize() > limitBytes) {
       throw new RefusedException(
           "the server's cell limit of about "
               + limitBytes

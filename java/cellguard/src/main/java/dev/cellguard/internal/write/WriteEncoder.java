@@ -1,8 +1,9 @@
 package dev.cellguard.internal.write;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.codec.SizeRules;
+import dev.cellguard.internal.codec.Native;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Locations;
@@ -18,13 +19,14 @@ import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** Prepares the writes of one table. It never changes the caller's objects. */
 public final class WriteEncoder {
   private final TableName table;
   private final Settings settings;
   private final Workers workers;
-  private final ObjectPolicy objects;
+  private final @Nullable ObjectStore objects;
   private final CellLimits limits;
   private final InputRules rules;
   private final boolean mayEncode;
@@ -36,8 +38,13 @@ public final class WriteEncoder {
     void send(Cell cell) throws IOException;
   }
 
-  /** Creates the encoder that all of a connection's handles on a table share. */
-  public WriteEncoder(TableName table, Settings settings, Workers workers, ObjectPolicy objects) {
+  /**
+   * Creates the encoder that all of a connection's handles on a table share.
+   *
+   * @param objects null if every value must stay in its row
+   */
+  public WriteEncoder(
+      TableName table, Settings settings, Workers workers, @Nullable ObjectStore objects) {
     this.table = table;
     this.settings = settings;
     this.workers = workers;
@@ -45,7 +52,7 @@ public final class WriteEncoder {
     this.limits = new CellLimits(settings);
     this.rules = new InputRules(table, settings, limits);
     this.mayEncode = settings.mayWrite(table);
-    this.requestPayloadBytes = SizeRules.requestPayloadBytes(settings.requestMaxBytes);
+    this.requestPayloadBytes = Native.requestPayloadBytes(settings.requestMaxBytes);
   }
 
   /** The table's cell limits. */
@@ -151,7 +158,7 @@ public final class WriteEncoder {
         }
         int cellBytes = cell.getSerializedSize();
         if ((canEncode && cellBytes > limitBytes) || cell instanceof StreamedCell) {
-          write.replace(cell, encode(mutation, cell, limitBytes));
+          write.replace(cell, encode(cell, limitBytes));
         } else {
           rules.observePlain(cell, cellBytes);
         }
@@ -159,12 +166,12 @@ public final class WriteEncoder {
     }
   }
 
-  private EncodedValue encode(Mutation mutation, Cell cell, long limitBytes) throws IOException {
-    ValueCoder coder = new ValueCoder(mutation, cell, limitBytes, settings, workers, objects);
+  private EncodedValue encode(Cell cell, long limitBytes) throws IOException {
+    ValueWriter writer = new ValueWriter(cell, limitBytes, settings, workers, objects);
     try {
       return cell instanceof StreamedCell
-          ? ((StreamedCell) cell).code(coder, limitBytes)
-          : coder.code();
+          ? ((StreamedCell) cell).code(writer, limitBytes)
+          : writer.write();
     } catch (RefusedException e) {
       throw rules.refuse(cell, String.valueOf(e.getMessage()));
     } catch (Upload.Failure e) {

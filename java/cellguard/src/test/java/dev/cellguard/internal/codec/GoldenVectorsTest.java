@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
@@ -21,11 +21,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Reads the golden vectors through JNI, block by block as a table does. */
 class GoldenVectorsTest {
   private static final Path VECTORS =
-      Path.of(System.getProperty("cellguard.test.root"), "tests", "golden", "v1");
+      Path.of(System.getProperty("cellguard.test.root"), "tests", "golden");
 
   static List<String> vectors() throws IOException {
     NativeLibrary.load();
-    return Files.readAllLines(VECTORS.resolve("index.tsv")).stream().skip(1).toList();
+    List<String> lines = new ArrayList<>();
+    for (String version : List.of("v1/", "v2/")) {
+      Files.readAllLines(VECTORS.resolve(version + "index.tsv")).stream()
+          .skip(1)
+          .forEach(line -> lines.add(version + line));
+    }
+    return lines;
   }
 
   @ParameterizedTest
@@ -52,15 +58,15 @@ class GoldenVectorsTest {
     if (envelope == null) {
       return stored;
     }
-    byte[] payload =
-        envelope.placement() == Placement.INLINE
-            ? Arrays.copyOfRange(stored, envelope.headerBytes(), stored.length)
-            : read(name + ".blocks");
+    boolean isInline = envelope.placement() == Placement.INLINE;
+    byte[] outside = isInline ? new byte[0] : read(name + ".blocks");
     byte[] value = new byte[(int) envelope.valueBytes()];
     for (int index = 0; index < envelope.blockCount(); index++) {
       ByteBuffer block =
-          ByteBuffer.wrap(
-              payload, (int) envelope.storedOffsets()[index], envelope.storedBytes(index));
+          isInline
+              ? envelope.inlineBlock(index)
+              : ByteBuffer.wrap(
+                  outside, (int) envelope.storedStart(index), envelope.storedBytes(index));
       envelope.decode(index, block, value, (int) envelope.blockStart(index));
     }
     int tail = envelope.tailBytes();

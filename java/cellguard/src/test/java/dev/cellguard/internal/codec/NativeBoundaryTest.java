@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,29 +18,22 @@ class NativeBoundaryTest {
 
   @Test
   void aPanicIsAnException() throws IOException {
-    assertThatThrownBy(
-            () -> Blocks.encodeBlock(new byte[1], 0, Integer.MAX_VALUE, true, new long[1]))
+    assertThatThrownBy(() -> seal(new byte[1], 0, Integer.MAX_VALUE))
         .isInstanceOf(IllegalStateException.class)
         .hasMessageContaining("panic: oversized block");
 
-    assertThat(Blocks.encodeBlock(new byte[1000], 0, 1000, true, new long[1])).hasSizeLessThan(100);
+    assertThat(seal(new byte[1000], 0, 1000)).hasSizeLessThan(100);
   }
 
   @ParameterizedTest
   @CsvSource({"-1, 5", "6, 5", "0, -1"})
   void aRangeOutsideTheArrayIsAnException(int offset, int length) {
-    assertThatThrownBy(() -> Blocks.encodeBlock(new byte[10], offset, length, true, new long[1]))
+    assertThatThrownBy(() -> seal(new byte[10], offset, length))
         .isInstanceOf(RuntimeException.class);
   }
 
-  @Test
-  void aRawBlockIsNotCopied() throws IOException {
-    byte[] noise = new byte[1 << 20];
-    new Random(1).nextBytes(noise);
-    long[] entry = new long[1];
-
-    assertThat(Blocks.encodeBlock(noise, 0, noise.length, true, entry)).isNull();
-    assertThat(Blocks.storedBytes(entry[0])).isEqualTo(noise.length);
+  private static byte[] seal(byte[] array, int offset, int length) throws IOException {
+    return Native.sealBlock(new byte[32], 0, array, offset, length, true, new long[1]);
   }
 
   @ParameterizedTest

@@ -20,6 +20,10 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** The half of {@code gc} that works inside rows. */
 public final class ChunkCollector {
@@ -87,6 +91,7 @@ public final class ChunkCollector {
       TableName name = rows.tableName();
       CellEditor cells = context.maintenance().cells(name);
       RowCleaner cleaner = context.maintenance().cleaner(context.admin().getDescriptor(name));
+      cleaner.noteMajorCompaction(lastMajorCompactionMs(context, rows));
       context.scanRowsWithChunks(
           rows,
           row -> {
@@ -95,6 +100,18 @@ public final class ChunkCollector {
               findings.accept(outcome);
             }
           });
+    }
+
+    /** Zero if there has been none, or if the range has grown past one region. */
+    private static long lastMajorCompactionMs(JobContext context, RowRange rows)
+        throws IOException {
+      Scan range = rows.scan();
+      try (RegionLocator locator = context.stock().getRegionLocator(rows.tableName())) {
+        RegionInfo region = locator.getRegionLocation(range.getStartRow()).getRegion();
+        return Bytes.equals(region.getEndKey(), range.getStopRow())
+            ? context.admin().getLastMajorCompactionTimestampForRegion(region.getRegionName())
+            : 0;
+      }
     }
 
     private RowOutcome collect(TableName name, CellEditor cells, RowCleaner cleaner, byte[] row)

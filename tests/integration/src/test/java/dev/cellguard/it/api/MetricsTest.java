@@ -110,7 +110,7 @@ class MetricsTest {
 
       assertThat(totals)
           .containsEntry(Metric.BACKLOG_BYTES, 0L)
-          .containsEntry(Metric.RECLAIMED_BYTES, (long) chunked(1).length);
+          .containsEntry(Metric.RECLAIMED_BYTES, chunked(1).length + 4 * 16L); // With four tags.
     }
   }
 }

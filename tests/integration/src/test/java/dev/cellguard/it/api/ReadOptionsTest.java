@@ -260,7 +260,7 @@ class ReadOptionsTest {
               .build(new Delete(ROW).addColumns(F, null));
       assertThat(guarded.checkAndMutate(delete).isSuccess()).isTrue();
       table.closeClients();
-      assertThat(table.storedCells()).isEmpty();
+      assertThat(table.writesWithChunks()).isEmpty();
     }
   }
 

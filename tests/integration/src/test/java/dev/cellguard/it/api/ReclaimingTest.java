@@ -4,110 +4,82 @@ import static dev.cellguard.it.api.SmallTable.F;
 import static dev.cellguard.it.api.SmallTable.Q;
 import static dev.cellguard.it.api.SmallTable.ROW;
 import static dev.cellguard.it.api.SmallTable.chunked;
+import static dev.cellguard.it.api.SmallTable.inline;
 import static dev.cellguard.it.api.SmallTable.put;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cellguard.errors.CorruptValueException;
-import java.io.IOException;
-import java.util.Set;
-import java.util.stream.Collectors;
+import dev.cellguard.Cellguard;
+import dev.cellguard.GuardedConnection;
+import dev.cellguard.ValueCodec;
+import dev.cellguard.ValueStream;
+import dev.cellguard.internal.backend.RawGet;
+import dev.cellguard.testing.SampleData;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeepDeletedCells;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.security.User;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Chunks go when their value is dead, and only then. */
 class ReclaimingTest {
-  private static final int VALUE_BYTES = chunked(0).length;
-
   @ParameterizedTest
-  @ValueSource(ints = {1, 3})
-  void aRowThatIsOverwrittenStaysBounded(int versions) throws Exception {
+  @CsvSource({"1, false", "3, false", "1, true"})
+  void aRowThatIsOverwrittenKeepsOnlyItsVersionsWithNoFlush(int versions, boolean oneTimestamp)
+      throws Exception {
     try (SmallTable table = new SmallTable(family -> family.setMaxVersions(versions))) {
-      Table guarded = table.guarded();
-      for (int write = 1; write <= 500; write++) {
-        guarded.put(put(chunked(write)));
-        if (write % 25 == 0) {
-          // HBase keeps a superseded version until it flushes, and chunks follow HBase.
-          table.flush();
-        }
-        if (write % 100 == 0) {
-          table.flushAndCompact();
-          guarded.put(put(chunked(-write)));
-          awaitAtMost(table, (versions + 2L) * VALUE_BYTES);
-        }
-      }
-      table.flushAndCompact();
-      guarded.put(put(chunked(501)));
-      table.closeClients();
+      table.swept(
+          guarded -> {
+            for (int write = 1; write <= 300; write++) {
+              guarded.put(at(oneTimestamp ? 1 : write, chunked(write)));
+            }
+          });
 
-      // The last write has pushed a version out of sight, but HBase still holds it.
-      assertThat(writesWithChunks(table)).hasSize(versions + 1);
+      assertThat(table.writesWithChunks()).hasSize(versions);
       Result retained = table.guarded().get(new Get(ROW).readAllVersions());
       assertThat(retained.size()).isEqualTo(versions);
-      assertThat(retained.value()).isEqualTo(chunked(501));
+      assertThat(retained.value()).isEqualTo(chunked(300));
     }
   }
 
   @Test
-  void aColumnDeleteLeavesNothingToAStockRead() throws Exception {
-    try (SmallTable table = new SmallTable(family -> family.setMaxVersions(3))) {
-      Table guarded = table.guarded();
-      guarded.put(put(chunked(1)));
-      table.flush();
-      guarded.put(put(chunked(2)));
-      guarded.delete(new Delete(ROW).addColumns(F, Q));
-      table.closeClients();
-
-      assertThat(table.storedCells()).isEmpty();
-    }
-  }
-
-  @Test
-  void soDoesOneByAnAsyncClientThatNeverSawTheValue() throws Exception {
+  void receiptsGoOnceHBaseHasDroppedTheirEnvelopes() throws Exception {
     try (SmallTable table = new SmallTable()) {
-      table.guarded().put(put(chunked(1)));
+      for (int write = 1; write <= 5; write++) {
+        Put put = at(write, chunked(write));
+        table.swept(guarded -> guarded.put(put));
+      }
+      table.flushAndCompact();
+      table.swept(guarded -> guarded.put(at(6, inline(6))));
+      table.flushAndCompact();
+      table.swept(guarded -> guarded.put(at(7, inline(7))));
+
+      assertThat(table.storedCells()).hasSize(1);
+    }
+  }
+
+  @Test
+  void aColumnDeleteByAClientThatNeverSawTheValuesTakesThemAll() throws Exception {
+    try (SmallTable table = new SmallTable(family -> family.setMaxVersions(3))) {
+      table.swept(guarded -> guarded.put(put(chunked(1))));
+      table.flush();
+      table.swept(guarded -> guarded.put(put(chunked(2))));
       table.connectAsync().getTable(table.name()).delete(new Delete(ROW).addColumns(F, Q)).get();
       table.closeClients();
 
-      assertThat(table.storedCells()).isEmpty();
-    }
-  }
-
-  @Test
-  void anOlderVersionThatADeleteUncoversIsWhole() throws Exception {
-    try (SmallTable table = new SmallTable()) {
-      Table guarded = table.guarded();
-      guarded.put(new Put(ROW).addColumn(F, Q, 1, chunked(1)));
-      guarded.put(new Put(ROW).addColumn(F, Q, 2, chunked(2)));
-      table.closeClients();
-      table.guarded().delete(new Delete(ROW).addColumn(F, Q, 2));
-      table.closeClients();
-      table.flushAndCompact();
-
-      assertThat(table.guarded().get(new Get(ROW)).value()).isEqualTo(chunked(1));
-      assertThat(writesWithChunks(table)).hasSize(1);
-    }
-  }
-
-  @Test
-  void aValueBehindAnOldTombstoneComesBackWhole() throws Exception {
-    try (SmallTable table = new SmallTable()) {
-      Table guarded = table.guarded();
-      guarded.delete(new Delete(ROW).addColumns(F, Q, 10));
-      table.flush();
-      guarded.put(new Put(ROW).addColumn(F, Q, 5, chunked(1)));
-      table.closeClients();
-      table.compact();
-
-      assertThat(table.guarded().get(new Get(ROW)).value()).isEqualTo(chunked(1));
+      assertThat(table.writesWithChunks()).isEmpty();
     }
   }
 
@@ -115,72 +87,99 @@ class ReclaimingTest {
   void keptDeletedCellsStayReadableInThePast() throws Exception {
     try (SmallTable table =
         new SmallTable(family -> family.setKeepDeletedCells(KeepDeletedCells.TRUE))) {
-      Table guarded = table.guarded();
-      guarded.put(new Put(ROW).addColumn(F, Q, 1, chunked(1)));
-      guarded.put(new Put(ROW).addColumn(F, Q, 2, chunked(2)));
+      table.swept(guarded -> guarded.put(List.of(at(1, chunked(1)), at(2, chunked(2)))));
       table.flushAndCompact();
-      guarded.delete(new Delete(ROW).addColumns(F, Q, 3));
-      table.closeClients();
+      table.swept(guarded -> guarded.delete(new Delete(ROW).addColumns(F, Q, 9)));
+      table.flushAndCompact();
 
-      Result past = table.guarded().get(new Get(ROW).setTimeRange(0, 3));
-      assertThat(past.value()).isEqualTo(chunked(2));
-      assertThat(writesWithChunks(table)).hasSize(1);
+      Get past = new Get(ROW).setTimeRange(0, 9);
+      assertThat(table.guarded().get(past).value()).isEqualTo(chunked(2));
+      try (ValueCodec codec = ValueCodec.create(table.settings(), table.name())) {
+        assertThat(codec.decode(table.stock().get(past)).value()).isEqualTo(chunked(2));
+      }
+      Result raw = table.stock().get(RawGet.of(new Get(ROW)));
+      assertThat(raw.listCells().stream().mapToInt(Cell::getValueLength).sum())
+          .isLessThan(chunked(2).length + 2000);
     }
   }
 
   @Test
-  void aReplacedVersionThatHbaseShowsAgainIsAnErrorAndNeverAWrongValue() throws Exception {
-    try (SmallTable table = new SmallTable()) {
-      table.guarded().put(new Put(ROW).addColumn(F, Q, 1, chunked(1)));
-      table.flush();
-      table.guarded().put(new Put(ROW).addColumn(F, Q, 1, chunked(2)));
-      table.closeClients();
-      Table guarded = table.guarded();
-      guarded.put(new Put(ROW).addColumn(F, Q, 2, Q));
-      // This drops the replacement as a surplus version, but not what it hid in the older file.
-      table.flush();
+  void aColumnThatTheSweeperCannotSeeKeepsItsValueEvenIfItWritesThere() throws Exception {
+    try (SmallTable table = new SmallTable(family -> family.setMaxVersions(2))) {
+      table.observeWith(HideSecret.class);
+      table.swept(
+          owner -> owner.put(at(1, chunked(1)).addColumn(F, HideSecret.COLUMN, 1, chunked(2))));
+      Configuration conf = new Configuration(table.settings());
+      conf.set("hbase.client.connection.impl", GuardedConnection.class.getName());
+      User user = User.createUserForTesting(conf, HideSecret.USER, new String[0]);
+      try (Connection connection = ConnectionFactory.createConnection(conf, user)) {
+        Table clerk = connection.getTable(table.name());
+        clerk.delete(new Delete(ROW).addColumns(F, Q));
+        clerk.put(new Put(ROW).addColumn(F, HideSecret.COLUMN, 2, chunked(3)));
+      }
 
-      Get past = new Get(ROW).setTimestamp(1);
-      assertThat(guarded.get(new Get(ROW)).value()).isEqualTo(Q);
-      assertThatThrownBy(() -> guarded.get(past)).isInstanceOf(CorruptValueException.class);
-      table.compact();
-      assertThat(guarded.get(past).isEmpty()).isTrue();
+      assertThat(table.guarded().get(new Get(ROW).readAllVersions()).listCells())
+          .map(CellUtil::cloneValue)
+          .containsExactly(chunked(3), chunked(2));
+      assertThat(table.writesWithChunks()).hasSize(2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void aValueThatComesBackBetweenTheSweepsReadAndItsWriteIsSpared(int versions) throws Exception {
+    try (SmallTable table = new SmallTable(family -> family.setMaxVersions(versions))) {
+      table.observeWith(Interloper.class);
+      table.swept(guarded -> guarded.put(at(1, chunked(1))));
+      for (int version = 2; version <= versions; version++) {
+        table.stock().put(at(version, Q));
+      }
+      table.swept(
+          guarded -> guarded.put(at(9, inline(9)).setAttribute(Interloper.UNDONE_BEFORE_SWEEP, Q)));
+
+      List<Cell> left = table.guarded().get(new Get(ROW).readAllVersions()).listCells();
+      assertThat(left).hasSize(versions);
+      assertThat(CellUtil.cloneValue(left.get(versions - 1))).isEqualTo(chunked(1));
     }
   }
 
   @Test
-  void soIsADeletedVersionWhoseMarkerAFlushHasDropped() throws Exception {
+  void aWriteThatArrivesAgainOverItsReplacementIsWhole() throws Exception {
     try (SmallTable table = new SmallTable()) {
-      table.guarded().put(new Put(ROW).addColumn(F, Q, 1, chunked(1)));
-      table.flush();
-      table.guarded().delete(new Delete(ROW).addColumns(F, Q, 2));
-      table.closeClients();
-      Table guarded = table.guarded();
-      guarded.put(new Put(ROW).addColumn(F, Q, 3, F).addColumn(F, Q, 4, Q));
-      table.flush();
+      table.swept(guarded -> guarded.put(at(1, chunked(1))));
+      Put asReplicated = new Put(ROW);
+      for (Cell cell : table.storedCells()) {
+        asReplicated.add(cell);
+      }
+      table.swept(guarded -> guarded.put(at(1, chunked(2))));
+      assertThat(table.writesWithChunks()).hasSize(1);
 
-      Get past = new Get(ROW).setTimestamp(1);
-      assertThat(guarded.get(new Get(ROW)).value()).isEqualTo(Q);
-      assertThatThrownBy(() -> guarded.get(past))
-          .isInstanceOf(CorruptValueException.class)
-          .hasMessageContaining("deleted or overwritten");
-      table.compact();
-      assertThat(guarded.get(past).isEmpty()).isTrue();
+      table.stock().put(asReplicated);
+
+      assertThat(table.guarded().get(new Get(ROW)).value()).isEqualTo(chunked(1));
     }
   }
 
-  /** A chunk's qualifier is 32 marking bytes, 16 that name its write, and its index. */
-  private static Set<String> writesWithChunks(SmallTable table) throws IOException {
-    return table.storedCells().stream()
-        .filter(cell -> cell.getQualifierLength() > 48 && cell.getValueLength() > 0)
-        .map(cell -> Bytes.toHex(CellUtil.cloneQualifier(cell), 32, 16))
-        .collect(Collectors.toSet());
+  @Test
+  void aStreamFinishesAValueThatIsReplacedAndReclaimedUnderIt() throws Exception {
+    byte[] value = SampleData.random(13 << 20, 1);
+    try (SmallTable table = new SmallTable()) {
+      table.liftLimit();
+      table.settings().set("cellguard.threshold", "1m");
+      table.swept(guarded -> guarded.put(put(value)));
+      try (ValueStream stream =
+          Cellguard.streams(table.connect(), table.name())
+              .open(new Get(ROW).addColumn(F, Q))
+              .orElseThrow()) {
+        table.swept(guarded -> guarded.put(put(new byte[2 << 20])));
+        assertThat(table.writesWithChunks()).isEmpty();
+
+        assertThat(Arrays.mismatch(stream.readAllBytes(), value)).isEqualTo(-1);
+      }
+    }
   }
 
-  private static void awaitAtMost(SmallTable table, long bytes) throws Exception {
-    for (int tries = 0; tries < 300 && table.storedBytes() > bytes; tries++) {
-      Thread.sleep(100);
-    }
-    assertThat(table.storedBytes()).isLessThanOrEqualTo(bytes);
+  static Put at(long timestamp, byte[] value) {
+    return new Put(ROW).addColumn(F, Q, timestamp, value);
   }
 }

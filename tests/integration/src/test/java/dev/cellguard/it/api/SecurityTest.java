@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.cellguard.Cellguard;
 import dev.cellguard.GuardedConnection;
+import dev.cellguard.StoredForm;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.external.Upload;
@@ -31,7 +33,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Append;
@@ -73,6 +77,7 @@ class SecurityTest {
       assertThat(read(table, "stranger", false).isEmpty()).isTrue();
 
       columnGrantsNeitherWriteChunksNorReclaimThem(table);
+      aServiceAccountReclaimsAndUsesTheStore(table);
       assertRemovalsRefused(table, "clerk", "may be hidden from this user");
       try (JobContext superuser = JobContext.open(table.settings())) {
         assertThat(ChunkCollector.run(superuser, THREADS, List.of(), true, why -> {}).skipped())
@@ -106,6 +111,45 @@ class SecurityTest {
     }
     assertThat(as(table, "reader", false, get).getValue(F, Q)).isEqualTo(chunked(3));
     assertThat(as(table, "stranger", false, get).isEmpty()).isTrue();
+  }
+
+  private static void aServiceAccountReclaimsAndUsesTheStore(SmallTable table) throws Throwable {
+    byte[] row = Bytes.toBytes("service");
+    Set<String> before = table.writesWithChunks();
+    AccessControlClient.grant(
+        table.stockConnection(),
+        table.name(),
+        "service",
+        null,
+        null,
+        Permission.Action.READ,
+        Permission.Action.WRITE);
+    table.settings().set("cellguard.external.root", root.toUri().toString());
+    table.settings().set("cellguard.external.threshold", "60k");
+    byte[] external = Bytes.add(chunked(4), chunked(5));
+    Result last =
+        as(
+            table,
+            "service",
+            true,
+            service -> {
+              Put first = new Put(row).addColumn(F, Q, chunked(3));
+              for (int tries = 0;
+                  tries < 100 && catchThrowable(() -> service.put(first)) != null;
+                  tries++) {
+                Thread.sleep(100);
+              }
+              assertThat(table.writesWithChunks()).hasSize(before.size() + 1);
+              service.put(new Put(row).addColumn(F, Q, external));
+              return service.get(new Get(row));
+            });
+
+    assertThat(last.value()).isEqualTo(external);
+    assertThat(table.writesWithChunks()).isEqualTo(before);
+    Cell stored = table.stock().get(new Get(row)).rawCells()[0];
+    assertThat(Cellguard.inspect(stored).placement()).isEqualTo(StoredForm.Placement.EXTERNAL);
+    table.stock().delete(new Delete(row));
+    table.flushAndCompact();
   }
 
   private static void columnGrantsNeitherWriteChunksNorReclaimThem(SmallTable table)
@@ -187,7 +231,7 @@ class SecurityTest {
                 "hbase.security.access.early_out", "false",
                 "hbase.coprocessor.master.classes", controller.getName(),
                 "hbase.coprocessor.region.classes", controller.getName(),
-                "hadoop.user.group.static.mapping.overrides", "reader=;stranger=;clerk="));
+                "hadoop.user.group.static.mapping.overrides", "reader=;stranger=;clerk=;service="));
     try (Connection connection = ConnectionFactory.createConnection(server.configuration());
         Admin admin = connection.getAdmin()) {
       TableName name = TableName.valueOf(systemTable);

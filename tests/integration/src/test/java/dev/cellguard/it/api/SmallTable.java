@@ -10,10 +10,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
@@ -25,6 +29,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.assertj.core.api.ThrowingConsumer;
 
 /** A table with a 16 KiB cell limit, so that small values get envelopes, and clients for it. */
 final class SmallTable implements AutoCloseable {
@@ -141,6 +146,41 @@ final class SmallTable implements AutoCloseable {
     return drain(stock().getScanner(new Scan().readAllVersions())).stream()
         .flatMap(row -> row.listCells().stream())
         .toList();
+  }
+
+  /** The writes whose chunks a stock client finds. A chunk's name holds its write's id. */
+  Set<String> writesWithChunks() throws IOException {
+    return storedCells().stream()
+        .filter(cell -> cell.getQualifierLength() == 52 && cell.getValueLength() > 0)
+        .map(cell -> Bytes.toHex(CellUtil.cloneQualifier(cell), 32, 16))
+        .collect(Collectors.toSet());
+  }
+
+  /** Runs one piece of work on a connection of its own, whose sweeps have ended on return. */
+  void swept(ThrowingConsumer<Table> work) throws IOException {
+    try (Connection connection = Cellguard.connect(conf)) {
+      work.accept(connection.getTable(name()));
+    }
+  }
+
+  /** Gives the table a coprocessor. */
+  void observeWith(Class<?> observer) throws IOException {
+    alter(schema().setCoprocessor(observer.getName()));
+  }
+
+  /** Lets the server take cells of any size. */
+  void liftLimit() throws IOException {
+    alter(schema().setValue("hbase.server.keyvalue.maxsize", "0"));
+  }
+
+  private TableDescriptorBuilder schema() throws IOException {
+    return TableDescriptorBuilder.newBuilder(stock().getDescriptor());
+  }
+
+  private void alter(TableDescriptorBuilder table) throws IOException {
+    try (Admin admin = stockConnection.getAdmin()) {
+      admin.modifyTable(table.build());
+    }
   }
 
   long storedBytes() throws IOException {

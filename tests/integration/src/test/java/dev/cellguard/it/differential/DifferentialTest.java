@@ -50,7 +50,8 @@ class DifferentialTest {
     }
 
     assertThat(tally.kinds(Topic.PLACEMENTS)).contains("PLAIN", "INLINE", "CHUNKS");
-    assertThat(tally.kinds(Topic.EVENTS)).contains("FLUSH", "MAJOR_COMPACTION", "split");
+    assertThat(tally.kinds(Topic.EVENTS))
+        .contains("FLUSH", "MAJOR_COMPACTION", "split", "a reclaimed version came back");
     assertThat(tally.kinds(Topic.OUTCOMES)).contains("true", "false", "cells", "no cells");
     assertThat(tally.total(Topic.REFUSALS)).isLessThan(tally.total(Topic.OPERATIONS) / 20);
   }

@@ -51,6 +51,14 @@ final class Operations {
     };
   }
 
+  /** A read that takes in this row. */
+  Operation<?> readOf(byte[] row) throws IOException {
+    if (dice.percent(40)) {
+      return Scanning.anyStyle(dice, reads.scan().withStartRow(row).withStopRow(new byte[0]));
+    }
+    return of("get", reads.get(row), (side, it) -> side.table().get(it));
+  }
+
   Operation<?> write() throws IOException {
     int kind = dice.below(100);
     if (kind < 50) {
@@ -168,7 +176,7 @@ final class Operations {
     CheckAndMutate action;
     do {
       action = writes.olderConditional(row);
-    } while (action.hasFilter() && Refusals.isOtherShape(action.getFilter()));
+    } while (action.hasFilter() && Refusals.reshapesByValue(action.getFilter()));
     return action;
   }
 

@@ -2,23 +2,33 @@ package dev.cellguard.it.differential;
 
 import dev.cellguard.StoredForm.Placement;
 import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.it.differential.Schema.Slot;
 import dev.cellguard.it.differential.Tally.Topic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RetriesExhaustedException;
+import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -27,6 +37,7 @@ final class Round {
   private static final int AUDIT_INTERVAL = 250;
   private static final int MOST_DIFFERENCES = 8;
   private static final int STUCK_SECONDS = 30;
+  private static final int READS_OF_RETURNED = 8;
 
   private final Tables tables;
   private final Dice dice;
@@ -68,7 +79,9 @@ final class Round {
 
   private List<String> takeSteps(int steps) throws Exception {
     for (step = 1; step <= steps && differences.size() < MOST_DIFFERENCES; step++) {
-      disturb(steps);
+      if (disturb(steps)) {
+        checkReturned(Schema.ROWS);
+      }
       if (!operate() || ((step % AUDIT_INTERVAL == 0 || step == steps) && !audit())) {
         break;
       }
@@ -76,7 +89,8 @@ final class Round {
     return differences;
   }
 
-  private void disturb(int steps) throws Exception {
+  /** Returns whether anything happened. */
+  private boolean disturb(int steps) throws Exception {
     int event = dice.below(1000);
     if (step == steps / 2 || step == steps * 3 / 4) {
       tables.split();
@@ -90,6 +104,47 @@ final class Round {
     } else if (event < 14) {
       tables.reconnect(dice.percent(70));
       record("reconnect");
+    } else if (event < 30) {
+      tables.collect(dice.oneOf(Schema.ROWS));
+      record("gc");
+      return false;
+    } else if (event < 40) {
+      buryAndUncover();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** Random writes seldom delete just the versions that pushed a large one out, and in time. */
+  private void buryAndUncover() throws Exception {
+    Slot slot =
+        new Slot(
+            dice.oneOf(Schema.ROWS),
+            dice.oneOf(Schema.FAMILIES),
+            dice.oneOf(Schema.VALUE_QUALIFIERS));
+    int versions = tables.maxVersions(slot.family());
+    boolean stamped = dice.coin();
+    long firstStamp = timeline.explicit(dice);
+    for (int i = 0; i <= versions + 1; i++) {
+      // A name of its own for each write's timestamp.
+      timeline.begin(-(step * 10 + i));
+      Mutation write;
+      if (i <= versions) {
+        byte[] value = i == 0 ? dice.noise(2 * Schema.LIMIT_BYTES) : Values.forSlot(dice, slot);
+        long timestamp = stamped ? firstStamp + i : HConstants.LATEST_TIMESTAMP;
+        write = new Put(slot.row()).addColumn(slot.family(), slot.qualifier(), timestamp, value);
+      } else {
+        tables.collect(slot.row());
+        write = new Delete(slot.row()).addColumn(slot.family(), slot.qualifier());
+      }
+      Operation<Mutation> operation =
+          Operation.of(
+              "mutateRow",
+              write,
+              (side, it) -> side.table().mutateRow(RowMutations.of(List.of(it))));
+      compare(operation, operation, true);
+      checkReturned(List.of(slot.row()));
     }
   }
 
@@ -111,13 +166,112 @@ final class Round {
     if (writing) {
       timeline.begin(step);
     }
-    return compare(plain, guarded, writing) || !writing;
+    boolean same = compare(plain, guarded, writing);
+    if (writing && same) {
+      checkReturned(rowsOf(guarded.actions()));
+    }
+    return same || !writing;
+  }
+
+  /** Reads the rows in which HBase has brought back a reclaimed version, and then drops that. */
+  private void checkReturned(List<byte[]> rows) throws Exception {
+    Map<byte[], ReturnedVersions> found = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    for (byte[] row : rows) {
+      found.put(row, new ReturnedVersions(tables, row));
+    }
+    found.values().removeIf(ReturnedVersions::isEmpty);
+    if (found.isEmpty()) {
+      return;
+    }
+    record("a reclaimed version came back");
+    // Dice of its own, since whether this happens depends on when sweeps ran.
+    Dice extra = new Dice(step);
+    List<Probe> probes = new ArrayList<>();
+    for (int i = 0; i < READS_OF_RETURNED; i++) {
+      probes.add(new Probe(extra.seed(), extra.oneOf(List.copyOf(found.keySet()))));
+    }
+    for (Probe probe : probes) {
+      probe.ask();
+    }
+    for (boolean surplusToo : List.of(false, true)) {
+      for (ReturnedVersions versions : found.values()) {
+        if (surplusToo) {
+          versions.dropSurplus();
+        } else {
+          versions.dropReclaimed();
+        }
+      }
+      for (Probe probe : probes) {
+        probe.askPlain();
+      }
+    }
+    probes.forEach(Probe::judge);
+  }
+
+  private static List<byte[]> rowsOf(List<?> actions) {
+    return actions.stream()
+        .flatMap(it -> it instanceof List<?> several ? several.stream() : Stream.of(it))
+        .map(action -> ((Row) action).getRow())
+        .toList();
+  }
+
+  /** One read, with the guarded answer and each answer that HBase was free to give. */
+  private final class Probe {
+    private final Operation<?> plain;
+    private final Operation<?> guarded;
+    private final List<List<String>> allowed = new ArrayList<>();
+    private List<String> actual = List.of();
+    private boolean crashed;
+
+    Probe(long seed, byte[] row) throws IOException {
+      Findings findings = new Findings();
+      plain = operations(seed, tables.plain(), findings).readOf(row);
+      findings.rewind();
+      guarded = operations(seed, tables.guarded(), findings).readOf(row);
+    }
+
+    void ask() throws Exception {
+      askPlain();
+      actual = transcript.outcome(send(guarded, tables.guarded()));
+    }
+
+    void askPlain() throws Exception {
+      List<?> outcomes = send(plain, tables.plain());
+      crashed |= outcomes.stream().anyMatch(Round::isCrash);
+      allowed.add(transcript.outcome(outcomes));
+    }
+
+    /** Each version may have gone or not, so an answer can also mix the others line by line. */
+    void judge() {
+      boolean isMix =
+          actual.stream().allMatch(line -> allowed.stream().anyMatch(it -> it.contains(line)))
+              && allowed.get(0).stream()
+                  .filter(line -> allowed.stream().allMatch(it -> it.contains(line)))
+                  .allMatch(actual::contains);
+      if (crashed || allowed.contains(actual)) {
+        tally.add(Topic.OUTCOMES, "beside a returned version: as one state of HBase");
+      } else if (isMix) {
+        tally.add(Topic.OUTCOMES, "beside a returned version: a mix of states");
+      } else {
+        report(
+            "beside a returned version " + transcript.action(plain.actions()),
+            allowed.get(1),
+            actual);
+      }
+    }
+
+    private static <A> List<?> send(Operation<A> operation, Side side) throws Exception {
+      return operation.call().send(side, operation.actions());
+    }
+  }
+
+  private Operations operations(long seed, Side side, Findings findings) {
+    return new Operations(new Draw(new Dice(seed), timeline, tables, side, findings));
   }
 
   private Operation<?> draw(long seed, boolean writing, Side side, Findings findings)
       throws IOException {
-    Operations operations =
-        new Operations(new Draw(new Dice(seed), timeline, tables, side, findings));
+    Operations operations = operations(seed, side, findings);
     return writing ? operations.write() : operations.read();
   }
 

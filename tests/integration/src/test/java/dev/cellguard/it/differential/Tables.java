@@ -1,18 +1,16 @@
 package dev.cellguard.it.differential;
 
 import dev.cellguard.Cellguard;
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.client.Guards;
+import dev.cellguard.internal.reclaim.RowSweeper;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
@@ -22,8 +20,6 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionLocator;
-import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -39,12 +35,9 @@ final class Tables implements AutoCloseable {
   private final Deque<byte[]> splitsLeft =
       new ArrayDeque<>(List.of(Schema.ROWS.get(3), Schema.ROWS.get(13)));
   private final Timeline timeline = new Timeline();
-  private final Transcript names;
-  private final Set<String> largeInFiles = new HashSet<>();
   private Side guarded;
 
   Tables(Configuration serverAddress, String name, List<FamilyKind> kinds) throws IOException {
-    names = new Transcript(timeline);
     this.kinds = kinds;
     conf = new Configuration(serverAddress);
     conf.setInt(HConstants.HBASE_CLIENT_PAUSE, 5);
@@ -77,57 +70,27 @@ final class Tables implements AutoCloseable {
     return kindOf(family) == FamilyKind.MOB;
   }
 
-  /** Replaces the guarded clients with ones that know neither the limit nor that chunks exist. */
+  /** Replaces the guarded clients with ones that do not know the limit. Closing them sweeps. */
   void reconnect(boolean throughHook) throws IOException {
     disconnect(guarded);
     guarded = connect(throughHook);
   }
 
   void perform(Chore chore, byte[] row) throws IOException {
-    Set<String> deleted = chore == Chore.FLUSH ? largeVersions(true) : Set.of();
     plain.stock().get(chore.forRegionOf(row));
     guarded.stock().get(chore.forRegionOf(row));
-    if (chore == Chore.FLUSH) {
-      Set<String> live = largeVersions(false);
-      largeInFiles.addAll(deleted);
-      largeInFiles.addAll(live);
-      // A flush can drop a marker with the surplus versions before it, and so bring back a deleted
-      // value whose chunks are gone. That is a known limit, which ReclaimingTest pins.
-      if (!Collections.disjoint(deleted, live)) {
-        perform(Chore.MAJOR_COMPACTION, row);
-      }
+  }
+
+  /** Does at once what gc would do to a row of the guarded table. */
+  void collect(byte[] row) throws IOException {
+    Backend backend = Guards.operations(guarded.connection(), guardedName).backend();
+    for (byte[] family : Schema.FAMILIES) {
+      new RowSweeper(backend, row, family).sweepAll(kindOf(family).describe(family), 0, true);
     }
   }
 
-  /** The keys of the plain table's large cells that a marker in their column masks, or does not. */
-  private Set<String> largeVersions(boolean masked) throws IOException {
-    Set<String> keys = new HashSet<>();
-    for (Result row :
-        Scanning.drain(plain.stock().getScanner(new Scan().setRaw(true).readAllVersions()))) {
-      for (Cell cell : row.rawCells()) {
-        if (cell.getValueLength() > Schema.LIMIT_BYTES - 100
-            && masked == row.listCells().stream().anyMatch(other -> masks(other, cell))) {
-          keys.add(names.key(cell));
-        }
-      }
-    }
-    return keys;
-  }
-
-  private static boolean masks(Cell marker, Cell cell) {
-    return CellUtil.matchingColumn(marker, cell)
-        && (marker.getType() == Cell.Type.DeleteColumn
-            ? marker.getTimestamp() >= cell.getTimestamp()
-            : marker.getType() == Cell.Type.Delete && marker.getTimestamp() == cell.getTimestamp());
-  }
-
-  /**
-   * Whether a large version with this cell's key may be in a file. A Put that replaced it could be
-   * dropped by a flush, and HBase would then show the replaced one again, whose chunks are gone.
-   * That is a known limit, which ReclaimingTest pins.
-   */
-  boolean mayHaveFlushedLarge(Cell cell) {
-    return largeInFiles.contains(names.key(cell));
+  int maxVersions(byte[] family) {
+    return kindOf(family).describe(family).getMaxVersions();
   }
 
   /** Splits one of the two first regions. */

@@ -7,6 +7,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
 
 /**
  * Makes the two tables' timestamps comparable. Every writing step has a span of the clock to
@@ -20,6 +21,7 @@ final class Timeline {
   static final long HALF_HOUR_MS = TimeUnit.MINUTES.toMillis(30);
 
   private static final int STAMPS_PER_ERA = 6;
+  private static final int LONGEST_RUN = 3;
 
   private final long recent = System.currentTimeMillis() - TimeUnit.HOURS.toMillis(1);
   private final long future = recent + TimeUnit.DAYS.toMillis(1);
@@ -45,6 +47,11 @@ final class Timeline {
   long explicit(Dice dice) {
     int era = dice.below(20);
     return (era < 6 ? 0 : era < 19 ? recent : future) + dice.between(1, STAMPS_PER_ERA);
+  }
+
+  /** The timestamps that are past a family's TTL. A run of versions can start at the last. */
+  static long[] expired() {
+    return LongStream.rangeClosed(1, STAMPS_PER_ERA + LONGEST_RUN).toArray();
   }
 
   /** A timestamp for one end of a range. */

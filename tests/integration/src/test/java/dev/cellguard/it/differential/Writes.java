@@ -31,16 +31,6 @@ final class Writes {
   }
 
   private Put put(byte[] row, boolean stamped) throws IOException {
-    Put put;
-    do {
-      put = anyPut(row, stamped);
-    } while (put.getFamilyCellMap().values().stream()
-        .flatMap(List::stream)
-        .anyMatch(draw.tables()::mayHaveFlushedLarge));
-    return put;
-  }
-
-  private Put anyPut(byte[] row, boolean stamped) throws IOException {
     Put put = stamped ? new Put(row, draw.timestamp(draw.slot(row))) : new Put(row);
     for (Slot slot : dice.repeat(1, 4, () -> draw.slot(row))) {
       byte[] value = Values.forSlot(dice, slot);
@@ -81,7 +71,7 @@ final class Writes {
   Append append(byte[] row) {
     Append append = new Append(row);
     for (Slot slot : dice.repeat(1, 2, () -> draw.valueSlot(row))) {
-      byte[] tail = dice.percent(4) ? Values.forSlot(dice, slot) : Values.small(dice, slot);
+      byte[] tail = dice.percent(10) ? Values.forSlot(dice, slot) : Values.small(dice, slot);
       append.addColumn(slot.family(), slot.qualifier(), tail);
     }
     if (dice.percent(10)) {

@@ -75,7 +75,7 @@ class CollectingTest extends ExternalFixture {
     assertThat(collect(Duration.ofDays(35), false).quarantined()).isEqualTo(1);
     assertThat(files(".*")).isEqualTo(untouched);
 
-    Totals waiting = new Totals(1, 0, 1, EXTERNAL_BYTES, 0, 0, 0);
+    Totals waiting = new Totals(1, 0, 1, sealedBytes(EXTERNAL_BYTES, BLOCK_BYTES), 0, 0, 0);
     assertThat(collect(Duration.ofDays(35), true)).isEqualTo(waiting);
     assertThat(collect(Duration.ofDays(35), true)).isEqualTo(waiting);
     write(stock, name, put("r", backup));
@@ -88,7 +88,8 @@ class CollectingTest extends ExternalFixture {
     Path list = files(".*/unreachable/.*").get(0);
     Files.write(list, Arrays.copyOf(Files.readAllBytes(list), 30));
     assertThat(collect(Duration.ofMillis(1), true)).isEqualTo(waiting);
-    assertThat(collect(Duration.ofMillis(1), true).dueBytes()).isEqualTo(EXTERNAL_BYTES);
+    assertThat(collect(Duration.ofMillis(1), true).dueBytes())
+        .isEqualTo(sealedBytes(EXTERNAL_BYTES, BLOCK_BYTES));
     assertThat(files(".*")).isEmpty();
   }
 
@@ -250,7 +251,7 @@ class CollectingTest extends ExternalFixture {
 
       for (int run = 0; run < 2; run++) {
         assertThat(ChunkCollector.run(context, THREADS, List.of(), false, none))
-            .isEqualTo(new ChunkCollector.Totals(CHUNKED_BYTES, 1, 0));
+            .isEqualTo(new ChunkCollector.Totals(sealedBytes(CHUNKED_BYTES, BLOCK_BYTES), 1, 0));
       }
       assertThat(ChunkCollector.run(context, THREADS, List.of(name), true, none).appendedValues())
           .isEqualTo(1);

@@ -48,6 +48,7 @@ abstract class ExternalFixture {
   static final byte[] FAMILY = ScratchTable.family();
   static final byte[] COLUMN = Bytes.toBytes("doc");
   static final int BLOCK_BYTES = 16 << 10;
+  static final int TAG_BYTES = 16;
   static final int CHUNKED_BYTES = 100_000;
   static final int EXTERNAL_BYTES = 300_000;
 
@@ -174,6 +175,11 @@ abstract class ExternalFixture {
     CRC32 crc = new CRC32();
     crc.update(fields.array(), 0, envelope.length - 4);
     return fields.putInt(envelope.length - 4, (int) crc.getValue()).array();
+  }
+
+  /** What a value that does not compress takes once each of its blocks has a tag. */
+  static long sealedBytes(long valueBytes, int blockBytes) {
+    return valueBytes + TAG_BYTES * ((valueBytes + blockBytes - 1) / blockBytes);
   }
 
   static byte[] external(long seed) {

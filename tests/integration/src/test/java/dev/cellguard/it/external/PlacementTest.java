@@ -60,7 +60,7 @@ class PlacementTest extends ExternalFixture {
     String owner = stock.getAdmin().getClusterMetrics().getClusterId().replace("-", "");
     Path object = root.resolve(owner).resolve(id.substring(30)).resolve(id);
     assertThat(files(".*")).containsExactly(object);
-    assertSame(Files.readAllBytes(object), value);
+    assertThat(object).hasSize(sealedBytes(value.length, BLOCK_BYTES));
     assertSame(read(guarded, name, get("r")), value);
 
     write(guarded, name, put("at", SampleData.random(200 << 10, 2)));
@@ -130,24 +130,20 @@ class PlacementTest extends ExternalFixture {
   }
 
   @Test
-  void protectedCellsNeverLeaveHBase() throws IOException {
-    Put withAcl = put("acl", value).setACL("ann", new Permission(Permission.Action.READ));
-    Put withLabel = put("label", value).setCellVisibility(new CellVisibility("secret"));
-    try (Connection smallRows = connect("cellguard.inrow.max=250k")) {
-      for (Put put : List.of(withAcl, withLabel)) {
-        write(guarded, name, put);
-        assertThat(form(name, Bytes.toString(put.getRow())).placement())
-            .isEqualTo(Placement.CHUNKS);
-        assertThatThrownBy(() -> write(smallRows, name, put))
-            .isInstanceOf(RefusedException.class)
-            .hasMessageContaining("ACL, visibility label");
+  void protectedCellsGoToTheStoreWhichLearnsNothingOfThem() throws IOException {
+    write(guarded, name, put("acl", value).setACL("ann", new Permission(Permission.Action.READ)));
+    write(guarded, name, put("label", value).setCellVisibility(new CellVisibility("secret")));
+    for (String row : List.of("acl", "label")) {
+      assertThat(form(name, row).placement()).isEqualTo(Placement.EXTERNAL);
+      byte[] object = Files.readAllBytes(objectOf(name, row));
+      for (int at = 0; at < value.length - 16; at += 10_000) {
+        assertThat(Bytes.contains(object, Bytes.copy(value, at, 16))).isFalse();
       }
     }
     try (ScratchTable encrypted = tableWith(family -> family.setEncryptionType("AES"))) {
       write(guarded, encrypted.name(), put("r", value));
-      assertThat(form(encrypted.name(), "r").placement()).isEqualTo(Placement.CHUNKS);
+      assertThat(form(encrypted.name(), "r").placement()).isEqualTo(Placement.EXTERNAL);
     }
-    assertThat(root).doesNotExist();
   }
 
   @Test
@@ -164,11 +160,12 @@ class PlacementTest extends ExternalFixture {
     for (String row : List.of("missing", "flipped", "short", "long")) {
       write(guarded, name, put(row, value));
       Path object = objectOf(name, row);
+      byte[] stored = Files.readAllBytes(object);
       switch (row) {
         case "missing" -> Files.delete(object);
         case "flipped" -> flipByte(object, 100_000);
-        case "short" -> Files.write(object, Arrays.copyOf(value, value.length - 1));
-        default -> Files.write(object, Arrays.copyOf(value, value.length + 1));
+        case "short" -> Files.write(object, Arrays.copyOf(stored, stored.length - 1));
+        default -> Files.write(object, Arrays.copyOf(stored, stored.length + 1));
       }
       assertThatThrownBy(() -> read(guarded, name, get(row)))
           .isInstanceOf(CorruptValueException.class)

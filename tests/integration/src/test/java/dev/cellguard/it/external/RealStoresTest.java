@@ -90,11 +90,12 @@ class RealStoresTest extends ExternalFixture {
 
   private void checkCollecting(Configuration conf, TableName name) throws IOException {
     drop(name, Writer.Step.NONE.name());
+    long objectBytes = sealedBytes(STREAM_BYTES, 1000 << 10);
     Options patient = new Options(Duration.ofMillis(1), Peers.REFUSE, true);
     assertThat(collect(conf, THREADS, patient))
-        .isEqualTo(new Totals(2, 0, 1, STREAM_BYTES, 0, 0, 0));
+        .isEqualTo(new Totals(2, 0, 1, objectBytes, 0, 0, 0));
     assertThat(collect(conf, THREADS, patient))
-        .isEqualTo(new Totals(2, 0, 0, 0, 1, STREAM_BYTES, 0));
+        .isEqualTo(new Totals(2, 0, 0, 0, 1, objectBytes, 0));
     assertThat(collect(conf, THREADS, patient)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 0));
   }
 

@@ -120,17 +120,20 @@ class StreamsTest extends ExternalFixture {
   void aRangeReadsOnlyItsBlocks() throws IOException {
     byte[] value = external(1);
     stream(streams, value);
-    flipByte(objectOf(name, "r"), 2 * BLOCK_BYTES - 1);
-    flipByte(objectOf(name, "r"), 4 * BLOCK_BYTES);
+    flipByte(objectOf(name, "r"), 2 * (BLOCK_BYTES + TAG_BYTES) - 1);
+    flipByte(objectOf(name, "r"), 4 * (BLOCK_BYTES + TAG_BYTES));
     assertOnlyBlocksTwoAndThreeRead(value);
 
     value = SampleData.random(CHUNKED_BYTES, 1);
     stream(streams, value);
     try (Table table = stock.getTable(name)) {
-      var cells = table.get(new Get(ROW)).listCells();
+      var chunks =
+          table.get(new Get(ROW)).listCells().stream()
+              .filter(cell -> cell.getQualifierLength() == 52)
+              .toList();
       for (int block : List.of(1, 4)) {
         table.delete(
-            new Delete(ROW).addColumns(FAMILY, CellUtil.cloneQualifier(cells.get(1 + block))));
+            new Delete(ROW).addColumns(FAMILY, CellUtil.cloneQualifier(chunks.get(block))));
       }
     }
     assertOnlyBlocksTwoAndThreeRead(value);

@@ -163,7 +163,7 @@ class UnwrapTest {
       byte[] huge = Bytes.toBytes("huge");
       rig.guarded.put(new Put(huge).addColumn(F, BODY, new byte[3 << 20]));
       rig.guarded.put(new Put(ROW).addColumn(F, BODY, value(1)));
-      Cell chunk = rig.stock.get(new Get(ROW)).rawCells()[1];
+      Cell chunk = rig.stock.get(new Get(ROW)).rawCells()[2];
       rig.stock.delete(new Delete(ROW).addColumns(F, CellUtil.cloneQualifier(chunk)));
       List<String> before = cells(rig.stock);
 
@@ -189,9 +189,6 @@ class UnwrapTest {
     }
   }
 
-  /**
-   * Through migrate, since a wrapped client's chunks at a stated timestamp are held for an hour.
-   */
   private static void wrap(Rig rig, long timestamp, byte[] value) throws IOException {
     rig.stock.put(new Put(ROW).addColumn(F, BODY, timestamp, value));
     assertThat(rig.migrate(null, true).get(Count.VALUES)).isEqualTo(1);

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.testing.SampleData;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -31,6 +34,7 @@ class DamageTest extends TableFixture {
   private static final byte[] INLINE = SampleData.logs(20_000, 1);
   private static final byte[] CHUNKED = SampleData.random(45_000, 2);
   private static final int MAGIC_END = 80;
+  private static final int CHUNK_NAME_BYTES = 52;
 
   private static Connection connection;
   private static Table table;
@@ -108,6 +112,22 @@ class DamageTest extends TableFixture {
   }
 
   @Test
+  void aValueThatHasLostEveryCellButItsEnvelopeBesideOthersReceipts() throws IOException {
+    try (Connection sweeping = connect("cellguard.threshold=10k")) {
+      for (long timestamp : new long[] {1, 2, 2}) {
+        Put put = new Put(Bytes.toBytes("parted")).addColumn(FAMILY, COLUMN, timestamp, CHUNKED);
+        sweeping.getTable(scratch.name()).put(put);
+      }
+    }
+    ReservedNames names = Envelope.parse(storedCell(scratch.name(), "parted")).names();
+    Delete all = new Delete(Bytes.toBytes("parted")).addColumns(FAMILY, names.label);
+    Arrays.stream(names.chunks).forEach(name -> all.addColumns(FAMILY, name));
+    stock.delete(all);
+
+    assertCorrupt("parted");
+  }
+
+  @Test
   void aScannerDoesNotSkipTheRowThatItFailedOn() throws IOException {
     replace(write("scan-1", CHUNKED)[1], new byte[1]);
     write("scan-2", CHUNKED);
@@ -121,13 +141,14 @@ class DamageTest extends TableFixture {
   @Test
   void aForgedLengthIsRefusedBeforeAnythingIsAllocated() throws IOException {
     int blocks = 500;
-    ByteBuffer header = ByteBuffer.allocate(114 + 9 * blocks);
+    ByteBuffer header = ByteBuffer.allocate(146 + 9 * blocks);
     Cell envelope = write("forged", CHUNKED)[0];
     header.put(CellUtil.cloneValue(envelope), 0, 82).putLong(blocks * 64L * MIB);
     header.put(new byte[16]).putInt(64 * MIB);
     for (int i = 0; i < blocks; i++) {
       header.put((byte) 1).putInt(100).putInt(0);
     }
+    header.put(new byte[32]);
     CRC32 crc = new CRC32();
     crc.update(header.array(), 0, header.position());
     replace(envelope, header.putInt((int) crc.getValue()).array());
@@ -141,18 +162,20 @@ class DamageTest extends TableFixture {
   void aLaterFormatAsksForAnUpgrade() throws IOException {
     Cell envelope = write("later", INLINE)[0];
     byte[] bytes = Arrays.copyOf(CellUtil.cloneValue(envelope), 90);
-    bytes[MAGIC_END] = 2;
+    bytes[MAGIC_END] = 3;
     replace(envelope, bytes);
 
     assertThatThrownBy(() -> table.get(get("later")))
         .isInstanceOf(RefusedException.class)
-        .hasMessageContainingAll("row later", "format version 2", "upgrade");
+        .hasMessageContainingAll("row later", "format version 3", "upgrade");
   }
 
   /** Returns the stored cells: the envelope, then any chunks. */
   private static Cell[] write(String row, byte[] value) throws IOException {
     table.put(put(row, value));
-    return stock.get(get(row)).rawCells();
+    return stock.get(get(row)).listCells().stream()
+        .filter(cell -> !Marks.isReserved(cell) || cell.getQualifierLength() == CHUNK_NAME_BYTES)
+        .toArray(Cell[]::new);
   }
 
   private static void replace(Cell cell, byte[] bytes) throws IOException {

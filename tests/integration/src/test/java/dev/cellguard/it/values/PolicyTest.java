@@ -32,7 +32,7 @@ class PolicyTest extends TableFixture {
     }
     assertThat(placement(scratch.name(), "at")).isEqualTo(StoredForm.Placement.PLAIN);
     assertThat(stock.get(get("up")).rawCells())
-        .hasSize(3)
+        .hasSize(4)
         .allSatisfy(cell -> assertThat(cell.getSerializedSize()).isLessThanOrEqualTo(4096));
   }
 

@@ -1,0 +1,78 @@
+package dev.cellguard.internal.codec;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every call into the Rust core. {@link NativeLibrary#load} must come first.
+ *
+ * <p>Each method is the export of the same name in {@code rust/jni}, and {@code NativeDriftTest}
+ * fails when the two sides differ. A limit of zero or less is one that is off or not known.
+ */
+public final class Native {
+  private Native() {}
+
+  /** Hands over the exception classes, and returns the library's version. */
+  static native String start(Class<?> refused, Class<?> damaged, Class<?> internal);
+
+  static native byte[] magic();
+
+  static native byte[] reservedPrefix();
+
+  /** The largest cell that is written as it is, as {@code Cell.getSerializedSize} counts. */
+  public static native long cellBytes(
+      long thresholdBytes, long clientBytes, long serverBytes, long requestBytes);
+
+  /** How many bytes of cells fit in a request. */
+  public static native long requestPayloadBytes(long requestBytes);
+
+  static native byte[] newWriteId(long nowMs) throws IOException;
+
+  static native ValueSealer.Plan planValue(Slot slot) throws IOException;
+
+  /** Returns the block's stored bytes, and puts its entry at {@code index} in the table. */
+  static native byte[] sealBlock(
+      byte[] key, int index, byte[] source, int offset, int length, boolean compress, long[] table)
+      throws IOException;
+
+  /** Returns the code of a placement, or throws if so many blocks fit nowhere. */
+  static native int place(Slot slot, int blockCount, long storedBytes) throws IOException;
+
+  /** {@code object} is an external value's owner and write id. Any other gets a fresh id. */
+  static native Layout layOut(
+      Slot slot,
+      byte[] key,
+      byte[] preview,
+      long valueBytes,
+      long[] table,
+      byte[] qualifier,
+      boolean stampedByServer,
+      long nowMs,
+      byte @Nullable [] object)
+      throws IOException;
+
+  /** Returns null for a plain value. */
+  static native Envelope.@Nullable Header parseHeader(byte[] cell, int offset, int length)
+      throws IOException;
+
+  static native void openBlock(
+      byte @Nullable [] key,
+      int index,
+      long entry,
+      byte[] preview,
+      byte[] stored,
+      int storedOffset,
+      int storedLength,
+      byte[] target,
+      int targetOffset,
+      int targetLength)
+      throws IOException;
+
+  static native @Nullable ReservedNames namesOf(byte[] qualifier, int chunkCount);
+
+  static native @Nullable Label parseLabel(byte[] value);
+
+  static native boolean labelNames(byte[] label, byte[] qualifier);
+
+  static native byte[] receipt(byte[] label, long reclaimedMs, long deadBelow);
+}

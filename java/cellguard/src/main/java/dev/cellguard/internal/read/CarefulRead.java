@@ -1,0 +1,283 @@
+package dev.cellguard.internal.read;
+
+import static java.util.stream.Collectors.toList;
+
+import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Label;
+import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.filter.FilterReplay;
+import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.support.Futures;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellComparator;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Durability;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.io.TimeRange;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one row as the server would if it had dropped the versions whose blocks were reclaimed.
+ *
+ * <p>It asks for every version of the query's columns with no filter, leaves the reclaimed ones
+ * out, and runs the query's filter and limits over the rest. For a reader that keeps losing races
+ * it takes the newest chunks in the same scan, which sees one state of the row. Dead chunks stream
+ * past in bounded parts and are dropped. This is slow, and only {@link MissingBlocks} asks for it.
+ */
+final class CarefulRead {
+  /** Each further pass means that one more value was reclaimed during the last. */
+  private static final int MAX_PASSES = 10;
+
+  /** The reserved prefix and as much of a write id's time as changes once a minute. */
+  private static final int SAME_MINUTE_BYTES = 36;
+
+  private final TableReader reader;
+  private final Backend backend;
+  private final Scan sent;
+  private final @Nullable Envelope contested;
+  private final SideReads reads;
+
+  /** The receipt of each write whose blocks are known to be gone. */
+  private final Map<WriteId, Cell> receipts = new HashMap<>();
+
+  private final List<Cell> userCells = new ArrayList<>();
+  private final List<Cell> chunks = new ArrayList<>();
+
+  /**
+   * Prepares a read.
+   *
+   * @param sent what the server was asked, for one row
+   * @param contested an envelope from whose time on chunks are to come with the row
+   */
+  CarefulRead(TableReader reader, Backend backend, Scan sent, @Nullable Envelope contested) {
+    this.reader = reader;
+    this.backend = backend;
+    this.sent = sent;
+    this.contested = contested;
+    this.reads = new SideReads(backend, sent);
+  }
+
+  /** The row as it is stored, with any chunks that came along. */
+  Result run() throws IOException {
+    // Only a version that is there after its receipt was seen has come back. Any other was merely
+    // replaced, and to leave it out would hide its successor.
+    int passes = 0;
+    do {
+      scanRow();
+    } while (findsReceipts() && ++passes < MAX_PASSES);
+    if (passes == MAX_PASSES) {
+      receipts.clear();
+    }
+    List<Cell> cells = new ArrayList<>();
+    for (int from = 0, to; from < userCells.size(); from = to) {
+      to = from + 1;
+      while (to < userCells.size()
+          && CellUtil.matchingColumn(userCells.get(from), userCells.get(to))) {
+        to++;
+      }
+      cells.addAll(withinVersionLimit(survivors(userCells.subList(from, to))));
+    }
+    List<Cell> kept = cells.isEmpty() ? cells : filter(cells);
+    kept.addAll(chunks);
+    kept.sort(CellComparator.getInstance());
+    return Result.create(kept);
+  }
+
+  private void scanRow() throws IOException {
+    userCells.clear();
+    chunks.clear();
+    Set<byte[]> wantedChunks = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    try (ResultScanner parts = backend.scan(rowScan())) {
+      for (Result part = parts.next(); part != null; part = parts.next()) {
+        for (Cell cell : part.rawCells()) {
+          if (Marks.isReserved(cell)) {
+            if (wantedChunks.contains(CellUtil.cloneQualifier(cell))) {
+              // A copy, so that it does not keep the dead chunks of its reply alive.
+              chunks.add(new KeyValue(cell));
+            }
+          } else if (isWanted(cell)) {
+            userCells.add(cell);
+            Envelope envelope = envelopeIn(cell);
+            if (envelope != null) {
+              wantedChunks.addAll(Arrays.asList(envelope.names().chunks));
+            }
+          }
+        }
+      }
+    }
+  }
+
+  private Scan rowScan() throws IOException {
+    Scan scan =
+        reads
+            .asCaller(new Scan())
+            .withStartRow(sent.getStartRow())
+            .withStopRow(sent.getStartRow(), true)
+            .setRaw(sent.isRaw())
+            .readAllVersions()
+            .setTimeRange(sent.getTimeRange().getMin(), sent.getTimeRange().getMax())
+            .setAllowPartialResults(true)
+            .setMaxResultSize(BlockReader.REQUEST_BYTES);
+    sent.getColumnFamilyTimeRange()
+        .forEach((family, at) -> scan.setColumnFamilyTimeRange(family, at.getMin(), at.getMax()));
+    sent.getFamilyMap().keySet().forEach(scan::addFamily);
+    Filter columns =
+        ReadPlan.namesOnlyUserColumns(sent.getFamilyMap())
+            ? StoredFilters.columns(
+                sent.getFamilyMap().values().stream().flatMap(Set::stream).collect(toList()))
+            : StoredFilters.hidingChunks(null);
+    return scan.setFilter(
+        contested == null
+            ? columns
+            : StoredFilters.orChunksFrom(
+                columns, Arrays.copyOf(contested.names().chunks[0], SAME_MINUTE_BYTES)));
+  }
+
+  private boolean isWanted(Cell cell) {
+    NavigableSet<byte[]> named = sent.getFamilyMap().get(CellUtil.cloneFamily(cell));
+    return named == null || named.isEmpty() || named.contains(CellUtil.cloneQualifier(cell));
+  }
+
+  private boolean findsReceipts() throws IOException {
+    int known = receipts.size();
+    ReservedCells atHand = new ReservedCells().addAll(chunks);
+    for (Cell cell : userCells) {
+      Envelope envelope = envelopeIn(cell);
+      if (envelope != null && !receipts.containsKey(envelope.id())) {
+        Cell receipt = reader.receiptIfGone(reads, atHand, envelope);
+        if (receipt != null) {
+          receipts.put(envelope.id(), receipt);
+        }
+      }
+    }
+    return receipts.size() > known;
+  }
+
+  /** The versions of one column that would be left had HBase dropped the reclaimed ones. */
+  private List<Cell> survivors(List<Cell> versions) throws IOException {
+    List<Cell> left = new ArrayList<>();
+    for (Cell cell : versions) {
+      Envelope envelope = envelopeIn(cell);
+      Cell receipt = envelope == null ? null : receipts.get(envelope.id());
+      if (envelope == null || receipt == null) {
+        left.add(cell);
+      } else if (sent.isRaw()) {
+        continue;
+      } else if (!reads.isCurrent(envelope)) {
+        // A read of the past has met a surplus version, and the older ones are surplus too.
+        break;
+      } else {
+        boolean isLast = cell == versions.get(versions.size() - 1);
+        left.addAll(passBy(envelope, receipt, isLast));
+      }
+    }
+    return left;
+  }
+
+  /**
+   * Deals with a reclaimed version that a read of the present shows. It takes one of the places
+   * that its family has for versions, and this returns the version that it has pushed out, if any.
+   */
+  private List<Cell> passBy(Envelope envelope, Cell receipt, boolean isLast) throws IOException {
+    Cell cell = envelope.cell();
+    Label label = Label.parse(receipt);
+    long from =
+        sent.getColumnFamilyTimeRange()
+            .getOrDefault(CellUtil.cloneFamily(cell), sent.getTimeRange())
+            .getMin();
+    List<Cell> older = reads.cells(reads.columnOf(cell).setTimeRange(0, cell.getTimestamp()));
+    boolean coversDead = !older.isEmpty() && isDead(older.get(0), label);
+    boolean pushesOut =
+        isLast && !coversDead && !older.isEmpty() && older.get(0).getTimestamp() >= from;
+    // An Append moves an envelope, and is about to put the whole value in its place.
+    boolean isMoved = envelope.tailBytes() > 0 || cell.getTimestamp() != receipt.getTimestamp();
+    boolean shouldGo = pushesOut || (label != null && label.stampedByServer && !coversDead);
+    if (isMoved || !shouldGo || !delete(cell)) {
+      reader.noteReclaimedVersionIn(sent.getStartRow());
+    }
+    return pushesOut ? older : Collections.emptyList();
+  }
+
+  /** Whether the version just below a reclaimed one would have been dropped along with it. */
+  private boolean isDead(Cell older, @Nullable Label receipt) throws IOException {
+    Envelope envelope = envelopeIn(older);
+    return receipt == null
+        || receipt.outlived(older)
+        || (envelope != null && reads.receiptOf(envelope) != null);
+  }
+
+  /**
+   * Has HBase forget a version, if this user may write. The marker also masks a later put at its
+   * timestamp, so it is used only where none is to be expected or a value is at stake. It is not
+   * logged, because a peer may have the version whole.
+   */
+  private boolean delete(Cell version) throws IOException {
+    byte[] family = CellUtil.cloneFamily(version);
+    byte[] qualifier = CellUtil.cloneQualifier(version);
+    Delete marker =
+        new Delete(sent.getStartRow())
+            .addColumn(family, qualifier, version.getTimestamp())
+            .setDurability(Durability.SKIP_WAL);
+    CheckAndMutate ifUnchanged =
+        CheckAndMutate.newBuilder(sent.getStartRow())
+            .ifEquals(family, qualifier, CellUtil.cloneValue(version))
+            .timeRange(TimeRange.at(version.getTimestamp()))
+            .build(marker);
+    try {
+      return ((CheckAndMutateResult) Futures.await(backend.send(Request.of(ifUnchanged))))
+          .isSuccess();
+    } catch (DoNotRetryIOException notAllowed) {
+      return false;
+    }
+  }
+
+  /** With no filter a server counts versions itself, and leaves delete markers out of the count. */
+  private List<Cell> withinVersionLimit(List<Cell> versions) {
+    int puts = 0;
+    for (int index = 0; index < versions.size() && !sent.hasFilter(); index++) {
+      if (versions.get(index).getType() == Cell.Type.Put && ++puts > sent.getMaxVersions()) {
+        return versions.subList(0, index);
+      }
+    }
+    return versions;
+  }
+
+  private List<Cell> filter(List<Cell> cells) throws IOException {
+    FilterReplay replay = new FilterReplay(sent);
+    replay.startRow(cells.get(0));
+    return replay.apply(cells);
+  }
+
+  /** A cell that cannot be parsed is left for the query to report, if it wants that cell. */
+  private static @Nullable Envelope envelopeIn(Cell cell) {
+    try {
+      Envelope envelope = Envelope.parse(cell);
+      return envelope == null || envelope.placement() == Placement.INLINE ? null : envelope;
+    } catch (IOException unreadable) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.cellguard.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.backend.RawGet;
+import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.ReservedNames;
+import dev.cellguard.internal.external.Upload;
+import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.read.MissingChunkException;
+import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.write.EncodedWrite;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellComparator;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.RowMutations;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves an Append that takes one cell past the server's limit: it reads the value, and puts the
+ * longer one unless the cell has changed meanwhile. The Append's other columns go in the same
+ * atomic step.
+ */
+final class AppendAsPut {
+  private static final int MAX_ATTEMPTS = 1000;
+
+  private final TableOperations table;
+  private final StoredTable cells;
+  private final Append append;
+  private final Cell delta;
+  private final @Nullable Append rest;
+
+  AppendAsPut(TableOperations table, Append append, Cell delta) throws IOException {
+    this.table = table.inline();
+    this.cells = new StoredTable(this.table);
+    this.append = append;
+    this.delta = delta;
+    Append others = Copies.withOptions(new Append(append.getRow()), append);
+    others.setTimeRange(append.getTimeRange().getMin(), append.getTimeRange().getMax());
+    for (Cell cell : Copies.cellsOf(append)) {
+      if (cell != delta) {
+        others.add(cell);
+      }
+    }
+    this.rest = others.isEmpty() ? null : others;
+  }
+
+  /** Returns the Append's result, or null if it fits in a cell after all and has not been sent. */
+  @Nullable Result run() throws IOException {
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      Cell tagged = cells.readNewest(delta, append.getTimeRange());
+      if (!AppendRoom.overflows(table, append, delta, tagged)) {
+        return null;
+      }
+      Cell longer = longer(tagged);
+      Result result = longer == null ? null : tryPut(tagged, longer);
+      if (result != null) {
+        return result;
+      }
+    }
+    throw new RefusedException(
+        "Cannot append to "
+            + Locations.of(table.backend().table(), delta)
+            + ": its value kept changing meanwhile; nothing was written, so try again");
+  }
+
+  /** The cell that a server would build, or null if the value has just been replaced. */
+  private @Nullable Cell longer(@Nullable Cell tagged) throws IOException {
+    if (tagged == null) {
+      return delta;
+    }
+    Cell current;
+    try {
+      current = cells.decode(tagged);
+    } catch (MissingChunkException miss) {
+      current = cells.readTrue(delta, append.getTimeRange());
+      Cell now = cells.readNewest(delta, append.getTimeRange());
+      if (now == null || !CellUtil.matchingValue(now, tagged)) {
+        return null;
+      }
+    }
+    boolean isAhead = tagged.getTimestamp() >= System.currentTimeMillis();
+    long timestamp = isAhead ? tagged.getTimestamp() + 1 : HConstants.LATEST_TIMESTAMP;
+    return Copies.withValue(delta, timestamp, Appends.join(current, CellUtil.cloneValue(delta)));
+  }
+
+  /** Returns null if the cell has changed. */
+  private @Nullable Result tryPut(@Nullable Cell tagged, Cell longer) throws IOException {
+    Put put = tagged == null ? new Put(append.getRow()) : cells.putLike(tagged);
+    Copies.withOptions(put, append).add(longer);
+    List<Mutation> mutations = new ArrayList<>(Collections.singleton(put));
+    if (rest != null) {
+      mutations.add(new Append(rest).setReturnResults(true));
+    }
+    CheckAndMutate write =
+        CheckAndMutate.newBuilder(append.getRow())
+            .ifEquals(
+                CellUtil.cloneFamily(delta),
+                CellUtil.cloneQualifier(delta),
+                tagged == null ? HConstants.EMPTY_BYTE_ARRAY : CellUtil.cloneValue(tagged))
+            .timeRange(append.getTimeRange())
+            .build(RowMutations.of(mutations));
+    // Below the cell's own size, so that it always gets an envelope to be recognised by.
+    long limitBytes =
+        Math.min(
+            table.encoder().limits().cellBytes(0) - AppendRoom.tagBytes(append),
+            longer.getSerializedSize() - 1);
+    EncodedWrite encoded = table.encoder().encode(write, limitBytes);
+    Request request = encoded.toRequest();
+    table.encoder().weigh(request.row());
+    CheckAndMutateResult outcome = send(request);
+    encoded.uploads().forEach(Upload::release);
+    if (!outcome.isSuccess()) {
+      return null;
+    }
+    table.noteApplied(write, encoded);
+    return resultOf(request, longer, outcome.getResult());
+  }
+
+  /** Settles a lost reply, and a false that the stock client's own retry may have caused. */
+  private CheckAndMutateResult send(Request request) throws IOException {
+    try {
+      CheckAndMutateResult outcome =
+          (CheckAndMutateResult) Futures.await(table.backend().send(request));
+      if (outcome.isSuccess() || !table.backend().mayReplay()) {
+        return outcome;
+      }
+      boolean isApplied = timestampOf(request) != null;
+      if (isApplied ? rest == null : envelopeOf(request).placement() != Placement.INLINE) {
+        return new CheckAndMutateResult(isApplied, null);
+      }
+    } catch (OutcomeUnknownException lost) {
+      if (rest == null && timestampOf(request) != null) {
+        return new CheckAndMutateResult(true, null);
+      }
+      throw lost;
+    }
+    throw new OutcomeUnknownException(
+        "The append to "
+            + Locations.of(table.backend().table(), delta)
+            + " may have been applied; read the cell before appending again",
+        new IOException("its condition failed on a table that retries by itself"));
+  }
+
+  private Result resultOf(Request request, Cell longer, @Nullable Result ofRest)
+      throws IOException {
+    List<Cell> result = new ArrayList<>();
+    if (rest != null && ofRest != null) {
+      Appends others = requireNonNull(Appends.in(table, Collections.singletonList(rest)));
+      Result resolved = others.resolve(ofRest);
+      result.addAll(resolved.isEmpty() ? Collections.emptyList() : resolved.listCells());
+    }
+    if (append.isReturnResults()) {
+      Long stamped = timestampOf(request);
+      long timestamp = stamped == null ? System.currentTimeMillis() : stamped;
+      result.add(new KeyValue(Copies.withValue(longer, timestamp, CellUtil.cloneValue(longer))));
+    }
+    result.sort(CellComparator.getInstance());
+    return Result.create(result);
+  }
+
+  /** The timestamp of any trace that the request's write has left, or null. */
+  private @Nullable Long timestampOf(Request request) throws IOException {
+    Envelope written = envelopeOf(request);
+    ReservedNames names = written.names();
+    List<byte[]> columns =
+        Arrays.asList(CellUtil.cloneQualifier(delta), names.label, names.receipt);
+    Get get = new Get(append.getRow()).addFamily(CellUtil.cloneFamily(delta));
+    Result traces = table.backend().get(RawGet.of(get.setFilter(StoredFilters.columns(columns))));
+    byte[] identity = Envelope.identityOf(written.cell());
+    return (traces.isEmpty() ? Stream.<Cell>empty() : traces.listCells().stream())
+        .filter(it -> Marks.isReserved(it) || Arrays.equals(Envelope.identityOf(it), identity))
+        .map(Cell::getTimestamp)
+        .min(Long::compare)
+        .orElse(null);
+  }
+
+  private static Envelope envelopeOf(Request request) throws IOException {
+    Cell first = Copies.cellsOf(Actions.mutationsOf(request.row()).get(0)).get(0);
+    return requireNonNull(Envelope.parse(first));
+  }
+}
