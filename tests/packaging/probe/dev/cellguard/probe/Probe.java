@@ -42,6 +42,7 @@ public final class Probe {
               .build());
       SyncChecks.run(connection, name);
       AsyncChecks.run(async, name);
+      RetryChecks.run(conf, name);
       admin.disableTable(name);
       admin.deleteTable(name);
     }
