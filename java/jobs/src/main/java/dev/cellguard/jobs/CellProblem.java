@@ -14,10 +14,15 @@ public record CellProblem(String table, String row, String column, long timestam
     return new CellProblem(
         table.getNameAsString(),
         Bytes.toStringBinary(CellUtil.cloneRow(cell)),
-        Bytes.toStringBinary(CellUtil.cloneFamily(cell))
-            + ":"
-            + Bytes.toStringBinary(CellUtil.cloneQualifier(cell)),
+        columnOf(cell),
         cell.getTimestamp(),
         String.valueOf(cause.getMessage()).lines().findFirst().orElse(""));
+  }
+
+  /** Returns a cell's family and qualifier, spelt as in the HBase shell. */
+  public static String columnOf(Cell cell) {
+    return Bytes.toStringBinary(CellUtil.cloneFamily(cell))
+        + ":"
+        + Bytes.toStringBinary(CellUtil.cloneQualifier(cell));
   }
 }

@@ -11,6 +11,7 @@ import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -92,6 +93,24 @@ public final class JobContext implements Closeable {
     return admin.listReplicationPeers().stream()
         .filter(peer -> !REGION_REPLICAS.equals(peer.getPeerConfig().getReplicationEndpointImpl()))
         .toList();
+  }
+
+  /**
+   * Returns the tables that were named, or if none was, all that are enabled.
+   *
+   * @param skipped hears of each table that is left out
+   */
+  public List<TableName> namedOrAll(Collection<TableName> named, Sink<String> skipped)
+      throws IOException {
+    List<TableName> tables = new ArrayList<>(new LinkedHashSet<>(named));
+    for (TableName table : named.isEmpty() ? admin.listTableNames() : new TableName[0]) {
+      if (admin.isTableEnabled(table)) {
+        tables.add(table);
+      } else {
+        skipped.accept("table " + table + " is not enabled");
+      }
+    }
+    return tables;
   }
 
   /** Cuts tables at their regions' starts, which leaves no gap even while one is splitting. */

@@ -7,6 +7,7 @@ import dev.cellguard.cli.command.JobOptions;
 import dev.cellguard.cli.command.Report;
 import dev.cellguard.cli.command.ShellText;
 import dev.cellguard.cli.command.Subcommand;
+import dev.cellguard.jobs.Sink;
 import dev.cellguard.jobs.audit.Audit;
 import dev.cellguard.jobs.audit.TableAudit;
 import java.io.IOException;
@@ -36,7 +37,7 @@ public final class AuditCommand extends Subcommand {
   @Mixin private JobOptions job = new JobOptions();
   @Mixin private Report.Format format = new Report.Format();
 
-  @Parameters(arity = "1..*", paramLabel = "TABLE", description = "A table, or namespace:table.")
+  @Parameters(paramLabel = "TABLE", description = "A table, or namespace:table (default: all).")
   private List<String> tables = new ArrayList<>();
 
   @Option(
@@ -80,10 +81,15 @@ public final class AuditCommand extends Subcommand {
     Set<TableName> names = ShellText.tables(tables);
     Audit.Options options = options();
     Path page = html == null ? null : writable(html);
+    Report report = new Report();
+    Sink<String> skipped = report.addFindings("skipped", format, line -> "Skipped: " + line);
     List<TableAudit> audits =
-        job.run(cluster, (context, runner) -> Audit.run(context, runner, names, options));
+        job.run(
+            cluster,
+            (context, runner) ->
+                Audit.run(context, runner, context.namedOrAll(names, skipped), options));
     // The report comes first, so that a full disk does not cost the hours that it may have taken.
-    new Report().add("tables", audits).print(format, AuditText.lines(audits));
+    report.add("tables", audits).print(format, AuditText.lines(audits));
     if (page != null) {
       try {
         Files.writeString(page, AuditPage.html(audits, Instant.now()));

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** One table's plots, as SVG. They share a logarithmic axis of sizes that includes the limit. */
+/**
+ * The geometry of one table's plots. They share a logarithmic axis of sizes that includes the
+ * limit.
+ */
 final class AuditPlots {
   private static final int WIDTH = 1000;
   private static final int BASELINE = 140;
@@ -24,6 +27,22 @@ final class AuditPlots {
   private final int firstStep;
   private final int steps;
 
+  record Histogram(
+      String family, int width, int baseline, List<Bar> bars, List<Tick> ticks, Tick limit) {}
+
+  record Bar(
+      double left,
+      double middle,
+      double top,
+      double width,
+      double height,
+      String title,
+      String label) {}
+
+  record Tick(double at, String label) {}
+
+  record Range(double p50, double p99, double max, double limit) {}
+
   AuditPlots(TableAudit audit) {
     limitBytes = audit.limit().bytes();
     long smallest = audit.sizes().histogram().get(0).fromBytes();
@@ -32,8 +51,8 @@ final class AuditPlots {
   }
 
   /** Heights are logarithmic too, or the few cells that matter would not show. */
-  Markup histogram(Sizes sizes) {
-    List<Markup> parts = new ArrayList<>();
+  Histogram histogram(String family, Sizes sizes) {
+    List<Bar> bars = new ArrayList<>();
     double most = sizes.histogram().stream().mapToDouble(Bucket::cells).max().orElse(1);
     for (Bucket bucket : sizes.histogram()) {
       if (bucket.cells() == 0) {
@@ -44,56 +63,40 @@ final class AuditPlots {
       double right = position(Math.min(bucket.belowBytes(), sizes.maxBytes()), WIDTH);
       double width = Math.max(right - left, NARROWEST);
       double height = TALLEST * Math.log1p((double) bucket.cells()) / Math.log1p(most);
-      parts.add(
-          Markup.of(
-              """
-              <rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="2">\
-              <title>%s from %s to below %s</title></rect><text x="%.1f" y="%.1f">%s</text>\
-              """,
+      String title =
+          count(bucket.cells(), "cell")
+              + " from "
+              + bytes(bucket.fromBytes())
+              + " to below "
+              + bytes(bucket.belowBytes());
+      bars.add(
+          new Bar(
               left + 1,
+              left + width / 2,
               BASELINE - height,
               width - 2,
               height,
-              count(bucket.cells(), "cell"),
-              bytes(bucket.fromBytes()),
-              bytes(bucket.belowBytes()),
-              left + width / 2,
-              BASELINE - height - 5,
+              title,
               brief(bucket.cells())));
     }
+    List<Tick> ticks = new ArrayList<>();
     for (int step = firstStep; step <= firstStep + steps; step += 1 + steps / MAX_TICKS) {
-      long size = step == 0 ? 0 : 1L << (step - 1);
-      parts.add(
-          Markup.of(
-              """
-              <path class="axis" d="M%1$.1f %2$d v5"/><text x="%1$.1f" y="%3$d">%4$s</text>\
-              """,
-              position(size, WIDTH), BASELINE, BASELINE + 19, bytes(size)));
+      ticks.add(tick(step == 0 ? 0 : 1L << (step - 1)));
     }
-    return Markup.of(
-        """
-        <svg class="histogram" viewBox="-30 0 1060 166" role="img" aria-label="Cells by size">%1$s
-        <path class="axis" d="M0 %2$d h%3$d"/><path class="limit" d="M%4$.1f 17 V%2$d"/>
-        <text class="limit" x="%4$.1f" y="12">limit %5$s</text></svg>\
-        """,
-        Markup.join(parts), BASELINE, WIDTH, position(limitBytes, WIDTH), bytes(limitBytes));
+    return new Histogram(family, WIDTH, BASELINE, bars, ticks, tick(limitBytes));
   }
 
   /** A dot at the median, a bar to P99, and a line on to the maximum. */
-  Markup range(Sizes sizes) {
-    if (sizes.cells() == 0) {
-      return Markup.of("");
-    }
-    return Markup.of(
-        """
-        <svg class="range" viewBox="-5 0 230 18" aria-hidden="true">\
-        <path class="limit" d="M%4$.1f 0 v18"/><path class="tail" d="M%2$.1f 9 H%3$.1f m0 -4 v8"/>\
-        <path class="body" d="M%1$.1f 9 H%2$.1f"/><circle cx="%1$.1f" cy="9" r="4"/></svg>\
-        """,
+  Range range(Sizes sizes) {
+    return new Range(
         position(sizes.p50Bytes(), RANGE_WIDTH),
         position(sizes.p99Bytes(), RANGE_WIDTH),
         position(sizes.maxBytes(), RANGE_WIDTH),
         position(limitBytes, RANGE_WIDTH));
+  }
+
+  private Tick tick(long sizeBytes) {
+    return new Tick(position(sizeBytes, WIDTH), bytes(sizeBytes));
   }
 
   private double position(long sizeBytes, int width) {

@@ -36,7 +36,7 @@ final class AuditText {
       }
       section(lines, "Advice: " + audit.advice().headline(), paragraphs(audit.advice().details()));
     }
-    return lines;
+    return audits.isEmpty() ? List.of("There is no table to audit.") : lines;
   }
 
   private static void section(List<String> lines, String title, List<String> body) {
@@ -67,11 +67,23 @@ final class AuditText {
     return Stream.concat(Stream.of(name), cells.stream()).toList();
   }
 
-  /** A bar rounds up, since the few largest cells are the ones that matter. */
+  /**
+   * A bar rounds up, since the few largest cells are the ones that matter. One line stands for a
+   * run of empty buckets.
+   */
   private static List<String> bars(List<Bucket> buckets) {
     long most = buckets.stream().mapToLong(Bucket::cells).max().orElse(1);
     List<List<String>> rows = new ArrayList<>();
+    boolean inGap = false;
     for (Bucket bucket : buckets) {
+      if (bucket.cells() == 0) {
+        if (!inGap) {
+          rows.add(List.of("..."));
+        }
+        inGap = true;
+        continue;
+      }
+      inGap = false;
       String bar = "#".repeat((int) Math.ceil((double) BAR_COLUMNS * bucket.cells() / most));
       rows.add(
           List.of(

@@ -22,8 +22,11 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExample:%n",
     footer = "  cellguard get docs 'report\\x01' f:pdf report.pdf")
 public final class GetCommand extends Subcommand {
-  @Mixin private CellArguments cell = new CellArguments();
+  @Mixin private RowArguments row = new RowArguments();
   @Mixin private Report.Format format = new Report.Format();
+
+  @Parameters(index = "2", paramLabel = "COLUMN", description = "family:qualifier, typed like ROW.")
+  private String column = "";
 
   @Parameters(
       index = "3",
@@ -40,7 +43,7 @@ public final class GetCommand extends Subcommand {
 
   @Override
   protected void run(Cluster cluster) throws IOException {
-    CellAddress address = cell.parse();
+    CellAddress address = row.cell(column);
     long offsetBytes = ShellText.size("--offset", offset);
     long lengthBytes = length == null ? Long.MAX_VALUE : ShellText.size("--length", length);
     OutputFile output = new OutputFile(file);
@@ -52,8 +55,8 @@ public final class GetCommand extends Subcommand {
         ValueStream value = address.open(connection, offsetBytes, lengthBytes)) {
       report
           .add("timestamp", value.timestamp())
-          .add("valueBytes", value.valueBytes())
-          .add("writtenBytes", value.remainingBytes());
+          .addBytes("valueBytes", value.valueBytes())
+          .addBytes("writtenBytes", value.remainingBytes());
       output.write(value);
     }
     if (!output.isStandardStream()) {

@@ -17,21 +17,24 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExample:%n",
     footer = "  cellguard put docs 'report\\x01' f:pdf report.pdf")
 public final class PutCommand extends Subcommand {
-  @Mixin private CellArguments cell = new CellArguments();
+  @Mixin private RowArguments row = new RowArguments();
   @Mixin private Report.Format format = new Report.Format();
+
+  @Parameters(index = "2", paramLabel = "COLUMN", description = "family:qualifier, typed like ROW.")
+  private String column = "";
 
   @Parameters(index = "3", paramLabel = "FILE", description = "The value; - is standard input.")
   private String file = "";
 
   @Override
   protected void run(Cluster cluster) throws IOException {
-    CellAddress address = cell.parse();
+    CellAddress address = row.cell(column);
     long valueBytes;
     try (InputFile input = InputFile.open(file);
         Connection connection = cluster.connect();
         Progress progress = Progress.ofBytes("put", input.length())) {
       valueBytes = address.write(connection, input.stream(progress), input.length());
     }
-    address.report().add("valueBytes", valueBytes).print(format);
+    address.report().addBytes("valueBytes", valueBytes).print(format);
   }
 }

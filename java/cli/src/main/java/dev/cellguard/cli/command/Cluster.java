@@ -15,10 +15,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.TableNotFoundException;
+import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.RegionLocator;
@@ -32,6 +35,8 @@ public final class Cluster {
   private static final String HBASE_SITE = "hbase-site.xml";
   private static final List<String> SITE_FILES =
       List.of("core-site.xml", "hdfs-site.xml", HBASE_SITE);
+
+  private static final int START_MINUTES = 2;
 
   private interface Connector {
     Connection connect(Configuration conf) throws IOException;
@@ -133,20 +138,32 @@ public final class Cluster {
     if (connectTimeoutSeconds < 1) {
       throw new Failure(ExitCode.USAGE, "--connect-timeout must be at least 1");
     }
-    FutureTask<Connection> attempt = new FutureTask<>(() -> probed(connector.connect(conf)));
+    AtomicBoolean masterIsStarting = new AtomicBoolean();
+    FutureTask<Connection> attempt =
+        new FutureTask<>(() -> probed(connector.connect(conf), masterIsStarting));
     Thread thread = new Thread(attempt, "connect");
     thread.setDaemon(true);
     thread.start();
     try {
-      return attempt.get(connectTimeoutSeconds, TimeUnit.SECONDS);
+      try {
+        return attempt.get(connectTimeoutSeconds, TimeUnit.SECONDS);
+      } catch (TimeoutException e) {
+        if (!masterIsStarting.get()) {
+          throw unreachable(conf, "no answer in " + connectTimeoutSeconds + " s", e);
+        }
+        System.err.println("cellguard: waiting for the master, which is still starting");
+        return attempt.get(START_MINUTES, TimeUnit.MINUTES);
+      }
     } catch (TimeoutException e) {
-      throw unreachable(conf, "no answer in " + connectTimeoutSeconds + " s", e);
+      throw stillStarting(e);
     } catch (ExecutionException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
       if (cause instanceof RefusedException || cause instanceof IllegalArgumentException) {
         throw badSetting(cause);
       }
-      throw unreachable(conf, Failure.firstLine(cause), cause);
+      throw masterIsStarting.get()
+          ? stillStarting(cause)
+          : unreachable(conf, Failure.firstLine(cause), cause);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted while connecting");
@@ -154,11 +171,25 @@ public final class Cluster {
   }
 
   /** Any user may look a region up, and only a running region server can answer. */
-  private static Connection probed(Connection connection) throws IOException {
+  private static Connection probed(Connection connection, AtomicBoolean masterIsStarting)
+      throws IOException {
     try (RegionLocator locator = connection.getRegionLocator(TableName.NAMESPACE_TABLE_NAME)) {
       locator.getRegionLocation(HConstants.EMPTY_START_ROW);
+    } catch (TableNotFoundException e) {
+      // A new master makes that table last. It holds this call off until it is ready.
+      masterIsStarting.set(true);
+      try (Admin admin = connection.getAdmin()) {
+        admin.listNamespaces();
+      }
     }
     return connection;
+  }
+
+  private static Failure stillStarting(Throwable cause) {
+    return new Failure(
+        ExitCode.UNREACHABLE,
+        "the master has not finished starting; look at its log, and try again",
+        cause);
   }
 
   /** Blames the settings for a failure. */

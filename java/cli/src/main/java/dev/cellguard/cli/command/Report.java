@@ -8,6 +8,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,6 +30,8 @@ public final class Report {
   /** For people, the lines of each fact. */
   private final Map<String, List<String>> lines = new LinkedHashMap<>();
 
+  private final List<String> tables = new ArrayList<>();
+
   /** Adds a fact. A null one is left out for people, and is null in JSON. */
   public Report add(String name, @Nullable Object value) {
     facts.put(name, value);
@@ -39,7 +43,7 @@ public final class Report {
   public Report addBytes(String name, @Nullable Long bytes) {
     add(name, bytes);
     if (bytes != null && bytes >= 1 << 10) {
-      lines.put(name, List.of(Units.bytes(bytes) + " (" + Units.count(bytes, "byte") + ")"));
+      lines.put(name, List.of(bytes + " (" + Units.bytes(bytes) + ")"));
     }
     return this;
   }
@@ -48,6 +52,23 @@ public final class Report {
   public <T> Report addList(String name, List<T> items, Function<T, String> line) {
     facts.put(name, items);
     lines.put(name, items.stream().map(line).toList());
+    return this;
+  }
+
+  /** Adds a list. People get it above the facts, as a table with these headings. */
+  public <T> Report addTable(
+      String name,
+      List<T> items,
+      List<String> headings,
+      Function<T, List<String>> cells,
+      IntPredicate alignsRight) {
+    facts.put(name, items);
+    if (!items.isEmpty()) {
+      tables.addAll(
+          Layout.table(
+              Stream.concat(Stream.of(headings), items.stream().map(cells)).toList(), alignsRight));
+      tables.add("");
+    }
     return this;
   }
 
@@ -63,6 +84,9 @@ public final class Report {
     if (format.json) {
       printLine(new GsonBuilder().disableHtmlEscaping().serializeNulls().create().toJson(facts));
       return;
+    }
+    for (String line : tables) {
+      printLine(line);
     }
     int width = lines.keySet().stream().mapToInt(String::length).max().orElse(0);
     for (Map.Entry<String, List<String>> fact : lines.entrySet()) {

@@ -64,6 +64,16 @@ final class SplitKeys {
     return String.format(Locale.ROOT, format, number).getBytes(UTF_8);
   }
 
+  /** A spreadsheet saves a key in double quotes, and the HBase shell takes it in either kind. */
+  private static String unquoted(String line) {
+    for (String quote : List.of("\"", "'")) {
+      if (line.length() > 1 && line.startsWith(quote) && line.endsWith(quote)) {
+        return line.substring(1, line.length() - 1).replace(quote + quote, quote);
+      }
+    }
+    return line;
+  }
+
   private static NavigableSet<byte[]> read(String file) throws Failure {
     NavigableSet<byte[]> keys = new TreeSet<>(Bytes.BYTES_COMPARATOR);
     long number = 1;
@@ -79,8 +89,8 @@ final class SplitKeys {
       for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
         if (line.indexOf(0) >= 0) {
           throw new CharacterCodingException();
-        } else if (!line.isBlank()) {
-          keys.add(ShellText.row(line.strip()));
+        } else if (!unquoted(line.strip()).isEmpty()) {
+          keys.add(ShellText.row(unquoted(line.strip())));
         }
       }
     } catch (Failure e) {

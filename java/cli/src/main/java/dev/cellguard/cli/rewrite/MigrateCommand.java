@@ -86,10 +86,10 @@ public final class MigrateCommand extends Subcommand {
     }
     Totals totals = outcome.totals();
     report
-        .add("thresholdBytes", outcome.limitBytes())
+        .addBytes("thresholdBytes", outcome.limitBytes())
         .add("joinedRows", totals.get(Count.JOINED_ROWS))
         .add("values", totals.get(Count.VALUES))
-        .add("valueBytes", totals.get(Count.VALUE_BYTES))
+        .addBytes("valueBytes", totals.get(Count.VALUE_BYTES))
         .add("supersededVersions", totals.get(Count.SUPERSEDED_VERSIONS))
         .add("leftAlone", totals.get(Count.LEFT_ALONE))
         .add("advice", advice(totals))

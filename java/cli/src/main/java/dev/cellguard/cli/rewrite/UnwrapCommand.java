@@ -50,9 +50,9 @@ public final class UnwrapCommand extends Subcommand {
     long neededBytes = (totals.get(Count.NEEDED_LIMIT_BYTES) + MIB - 1) / MIB * MIB;
     report
         .add("values", totals.get(Count.VALUES))
-        .add("valueBytes", totals.get(Count.VALUE_BYTES))
+        .addBytes("valueBytes", totals.get(Count.VALUE_BYTES))
         .add("aboveLimit", totals.get(Count.ABOVE_LIMIT))
-        .add("neededLimitBytes", neededBytes == 0 ? null : neededBytes)
+        .addBytes("neededLimitBytes", neededBytes == 0 ? null : neededBytes)
         .add("leftAlone", totals.get(Count.LEFT_ALONE))
         .add("rowsWithChunks", execute ? totals.get(Count.ROWS_WITH_CHUNKS) : null)
         .addList("advice", advice(name, totals, neededBytes), line -> line)

@@ -122,9 +122,9 @@ public final class GcCommand extends Subcommand {
         .add("objects", totals.objects())
         .add("beingWritten", totals.writing())
         .add("quarantined", totals.quarantined())
-        .add("quarantinedBytes", totals.quarantinedBytes())
+        .addBytes("quarantinedBytes", totals.quarantinedBytes())
         .add("due", totals.due())
-        .add("dueBytes", totals.dueBytes())
+        .addBytes("dueBytes", totals.dueBytes())
         .add("snapshots", totals.snapshots());
   }
 

@@ -38,6 +38,8 @@ class SeriesArgumentsTest {
         List.of(
             SAMPLE.getBytes(UTF_8),
             SAMPLE.strip().getBytes(UTF_8),
+            (SAMPLE.replaceAll(".+", "\"$0\"") + "\"\"").getBytes(UTF_8),
+            SAMPLE.replaceAll(".+", "'$0'").getBytes(UTF_8),
             (MARK + SAMPLE.replace("\n", " \r\n\r\n") + "a").getBytes(UTF_8),
             (MARK + SAMPLE).getBytes(UTF_16LE))) {
       assertThat(shown(sampled(saved, 3))).containsExactly("b\\x00", "d");

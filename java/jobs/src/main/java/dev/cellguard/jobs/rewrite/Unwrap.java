@@ -137,6 +137,10 @@ public final class Unwrap {
       if (serverLimitBytes > 0 && neededBytes > serverLimitBytes) {
         rewrites.add(Count.ABOVE_LIMIT, 1);
         rewrites.add(Count.NEEDED_LIMIT_BYTES, neededBytes);
+        if (!execute) {
+          // A plan counts what would be written once the limit is raised.
+          rewrites.wrote(form.valueBytes());
+        }
         return true;
       }
       if (execute && !write(stored)) {

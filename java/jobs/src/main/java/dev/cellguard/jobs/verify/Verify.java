@@ -11,8 +11,10 @@ import dev.cellguard.jobs.StoredCells;
 import dev.cellguard.jobs.TaskRunner;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
@@ -26,33 +28,66 @@ public final class Verify {
   private Verify() {}
 
   /** What a run checked. The bytes are those of the sound values. */
-  public record Totals(long values, long valueBytes, long badValues) {}
+  public record Totals(long values, long valueBytes, long badValues) {
+    /** No values. */
+    public static final Totals NONE = new Totals(0, 0, 0);
+
+    /** Returns the sum of two. */
+    public Totals plus(Totals other) {
+      return new Totals(
+          values + other.values, valueBytes + other.valueBytes, badValues + other.badValues);
+    }
+  }
 
   /** One value's length if it is sound, and else its problem. */
-  record Checked(long valueBytes, @Nullable CellProblem problem) implements Serializable {}
+  record Checked(String table, long valueBytes, @Nullable CellProblem problem)
+      implements Serializable {}
 
-  /** Checks a table, and reports each value that cannot be read as soon as it is met. */
+  /** Checks one table. */
   public static Totals run(
       JobContext context, TaskRunner runner, TableName table, Sink<CellProblem> problems)
       throws IOException {
-    LongAdder values = new LongAdder();
-    LongAdder bytes = new LongAdder();
-    LongAdder bad = new LongAdder();
+    return Objects.requireNonNull(
+        run(context, runner, List.of(table), problems).get(table.getNameAsString()));
+  }
+
+  /**
+   * Checks tables, and reports each value that cannot be read as soon as it is met. Returns each
+   * one's totals, by name and in order.
+   */
+  public static Map<String, Totals> run(
+      JobContext context, TaskRunner runner, List<TableName> tables, Sink<CellProblem> problems)
+      throws IOException {
+    Map<String, Totals> totals = new LinkedHashMap<>();
+    tables.forEach(table -> totals.put(table.getNameAsString(), Totals.NONE));
     runner.run(
         "verify",
         context,
         new Task(),
-        context.ranges(List.of(table)),
+        context.ranges(tables),
         checked -> {
-          values.increment();
-          bytes.add(checked.valueBytes());
           CellProblem problem = checked.problem();
+          totals.merge(
+              checked.table(),
+              new Totals(1, checked.valueBytes(), problem == null ? 0 : 1),
+              Totals::plus);
           if (problem != null) {
-            bad.increment();
             problems.accept(problem);
           }
         });
-    return new Totals(values.sum(), bytes.sum(), bad.sum());
+    return totals;
+  }
+
+  /** Reads a value's blocks. A failure that says nothing about the value is thrown. */
+  private static Checked check(CellEditor cells, TableName table, Cell cell) throws IOException {
+    String name = table.getNameAsString();
+    try {
+      return new Checked(name, cells.verify(cell).orElse(0), null);
+    } catch (TableNotFoundException | TableNotEnabledException | AccessDeniedException e) {
+      throw e;
+    } catch (DoNotRetryIOException e) {
+      return new Checked(name, 0, CellProblem.of(table, cell, e));
+    }
   }
 
   record Task() implements RegionTask<Checked> {
@@ -67,17 +102,6 @@ public final class Verify {
                   findings.accept(check(cells, rows.tableName(), cell));
                 }
               });
-    }
-
-    private static Checked check(CellEditor cells, TableName table, Cell cell) throws IOException {
-      try {
-        return new Checked(cells.verify(cell).orElse(0), null);
-      } catch (TableNotFoundException | TableNotEnabledException | AccessDeniedException e) {
-        // These say nothing about the value.
-        throw e;
-      } catch (DoNotRetryIOException e) {
-        return new Checked(0, CellProblem.of(table, cell, e));
-      }
     }
   }
 }
