@@ -1,4 +1,4 @@
-//! Peer of `SpoolLog`. Java holds a number, not a pointer, so use after close is an exception.
+//! The spool. Java holds a number, not a pointer, so use after close is an exception.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,10 +6,9 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cellguard_core::spool::{self, Spool, Ticket};
-use jni::objects::{JByteArray, JClass, JLongArray, JString};
-use jni::{Env, EnvUnowned};
+use jni::objects::{JByteArray, JClass, JLongArray, JObject, JString};
+use jni::{Env, EnvUnowned, jni_sig, jni_str};
 
-use crate::arrays;
 use crate::error::{Failure, Outcome, export};
 
 /// `None` once closed, for a thread that looked the spool up just before.
@@ -45,9 +44,28 @@ fn tickets(env: &Env, array: &JLongArray) -> Outcome<Vec<Ticket>> {
     Ok(values.iter().map(|it| Ticket(it.cast_unsigned())).collect())
 }
 
-/// Returns the handle and the expired, stranded and torn counts, or null if `may_be_locked` and it is.
+/// Makes a Java `SpoolRecord`.
+fn record<'local>(
+    env: &mut Env<'local>,
+    ticket: Ticket,
+    stamp: u64,
+    released: bool,
+    payload: &JByteArray,
+) -> Outcome<JObject<'local>> {
+    Ok(env.new_object(
+        jni_str!("dev/cellguard/internal/codec/SpoolRecord"),
+        jni_sig!("(JJZ[B)V"),
+        &[
+            ticket.0.cast_signed().into(),
+            i64::try_from(stamp)?.into(),
+            released.into(),
+            payload.into(),
+        ],
+    )?)
+}
+
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_open<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_openSpool<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     directory: JString<'local>,
@@ -55,7 +73,7 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_open<'local>(
     oldest_stamp: i64,
     seed: i64,
     may_be_locked: bool,
-) -> JLongArray<'local> {
+) -> JObject<'local> {
     export(env, |env| {
         let (spool, recovery) = match Spool::open(
             Path::new(&directory.try_to_string(env)?),
@@ -63,25 +81,27 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_open<'local>(
             oldest_stamp.try_into()?,
             seed.cast_unsigned(),
         ) {
-            Err(spool::Error::Locked(_)) if may_be_locked => return Ok(JLongArray::default()),
+            Err(spool::Error::Locked(_)) if may_be_locked => return Ok(JObject::default()),
             other => other?,
         };
         let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
-        let values = [
-            handle,
-            recovery.expired.try_into()?,
-            recovery.stranded.try_into()?,
-            recovery.torn_bytes.try_into()?,
-        ];
-        let array = arrays::new_longs(env, &values)?;
+        let opened = env.new_object(
+            jni_str!("dev/cellguard/internal/codec/OpenedSpool"),
+            jni_sig!("(JJJJ)V"),
+            &[
+                handle.into(),
+                recovery.expired.cast_signed().into(),
+                recovery.stranded.cast_signed().into(),
+                recovery.torn_bytes.cast_signed().into(),
+            ],
+        )?;
         lock(&OPEN).insert(handle, Arc::new(Mutex::new(Some(spool))));
-        Ok(array)
+        Ok(opened)
     })
 }
 
-/// Returns the ticket and the stamp.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_append<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_appendToSpool<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     handle: i64,
@@ -89,43 +109,42 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_append<'local>(
     is_delete: bool,
     payload: JByteArray<'local>,
     now_ms: i64,
-) -> JLongArray<'local> {
+) -> JObject<'local> {
     export(env, |env| {
-        let payload = env.convert_byte_array(&payload)?;
+        let bytes = env.convert_byte_array(&payload)?;
         let now_ms = now_ms.try_into()?;
         let (ticket, stamp) = with_spool(handle, |spool| {
-            spool.append(row_hash.cast_unsigned(), is_delete, &payload, now_ms)
+            spool.append(row_hash.cast_unsigned(), is_delete, &bytes, now_ms)
         })?;
-        arrays::new_longs(env, &[ticket.0.cast_signed(), stamp.try_into()?])
+        record(env, ticket, stamp, false, &payload)
     })
 }
 
-/// Returns the payload, or null after the last. `facts` gets the ticket, the stamp, and 1 if released.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_nextLeftover<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_nextInSpool<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     handle: i64,
     from_ticket: i64,
-    facts: JLongArray<'local>,
-) -> JByteArray<'local> {
+) -> JObject<'local> {
     export(env, |env| {
         let from = Ticket(from_ticket.try_into()?);
         let Some(leftover) = with_spool(handle, |spool| spool.next_leftover(from))? else {
-            return Ok(JByteArray::default());
+            return Ok(JObject::default());
         };
-        let values = [
-            leftover.ticket.0.try_into()?,
-            leftover.stamp.try_into()?,
-            leftover.released.into(),
-        ];
-        facts.set_region(env, 0, &values)?;
-        Ok(env.byte_array_from_slice(&leftover.payload)?)
+        let payload = env.byte_array_from_slice(&leftover.payload)?;
+        record(
+            env,
+            leftover.ticket,
+            leftover.stamp,
+            leftover.released,
+            &payload,
+        )
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_settle<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_settleInSpool<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     handle: i64,
@@ -145,7 +164,7 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_settle<'local>(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_sync<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_syncSpool<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     handle: i64,
@@ -156,7 +175,7 @@ extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_sync<'local>(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_spool_SpoolLog_close<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_closeSpool<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     handle: i64,

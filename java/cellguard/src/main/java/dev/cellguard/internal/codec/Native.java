@@ -1,5 +1,6 @@
 package dev.cellguard.internal.codec;
 
+import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -75,4 +76,30 @@ public final class Native {
   static native boolean labelNames(byte[] label, byte[] qualifier);
 
   static native byte[] receipt(byte[] label, long reclaimedMs, long deadBelow);
+
+  /** Returns null if {@code mayBeLocked} and someone else has the directory. */
+  public static native @Nullable OpenedSpool openSpool(
+      String directory, String clusterId, long oldestStamp, long seed, boolean mayBeLocked)
+      throws RefusedException;
+
+  /** Stamps and logs a write. */
+  public static native SpoolRecord appendToSpool(
+      long handle, int rowHash, boolean isDelete, byte[] payload, long nowMs)
+      throws RefusedException;
+
+  /** Returns an earlier run's first pending write from this ticket on, or null after the last. */
+  public static native @Nullable SpoolRecord nextInSpool(long handle, long fromTicket)
+      throws RefusedException;
+
+  /** Takes writes out of the spool, and may keep a copy in quarantine. */
+  public static native void settleInSpool(long handle, long[] tickets, boolean quarantine)
+      throws RefusedException;
+
+  /**
+   * Waits until the changes so far would survive a power cut. Call it from one thread at a time.
+   */
+  public static native void syncSpool(long handle) throws RefusedException;
+
+  /** Syncs, and releases the directory. A second call does nothing. */
+  public static native void closeSpool(long handle) throws RefusedException;
 }

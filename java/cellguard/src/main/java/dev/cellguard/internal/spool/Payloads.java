@@ -1,5 +1,6 @@
 package dev.cellguard.internal.spool;
 
+import dev.cellguard.internal.codec.SpoolRecord;
 import dev.cellguard.internal.support.Copies;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -62,9 +63,8 @@ final class Payloads {
     return out.array();
   }
 
-  static Spool.Entry decode(long ticket, long stamp, boolean released, byte[] payload)
-      throws IOException {
-    ByteBuffer in = ByteBuffer.wrap(payload);
+  static Spool.Entry decode(SpoolRecord record) throws IOException {
+    ByteBuffer in = ByteBuffer.wrap(record.payload);
     TableName table = TableName.valueOf(take(in));
     boolean isDelete = in.get() != 0;
     byte[] row = take(in);
@@ -85,7 +85,7 @@ final class Payloads {
               .setValue(take(in))
               .build());
     }
-    return new Spool.Entry(ticket, table, stamped(mutation, stamp), stamp, released);
+    return new Spool.Entry(record, table, stamped(mutation, record.stamp));
   }
 
   /** Returns a copy that has {@code stamp} wherever the server would have put its own time. */

@@ -3,6 +3,9 @@ package dev.cellguard.internal.spool;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.Native;
+import dev.cellguard.internal.codec.OpenedSpool;
+import dev.cellguard.internal.codec.SpoolRecord;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.retry.Effect;
 import dev.cellguard.internal.support.Locations;
@@ -51,10 +54,10 @@ public final class Spool implements Closeable {
     /** Whether a person has released it from quarantine. */
     final boolean released;
 
-    Entry(long ticket, TableName table, Mutation mutation, long stamp, boolean released) {
-      this.stamp = stamp;
-      this.released = released;
-      this.ticket = ticket;
+    Entry(SpoolRecord record, TableName table, Mutation mutation) {
+      this.stamp = record.stamp;
+      this.released = record.released;
+      this.ticket = record.ticket;
       this.table = table;
       this.mutation = mutation;
     }
@@ -91,34 +94,34 @@ public final class Spool implements Closeable {
     String directory = String.valueOf(settings.spoolDirectory);
     long oldestStamp = Math.max(0, System.currentTimeMillis() - settings.spoolMaxAgeMs);
     long seed = ThreadLocalRandom.current().nextLong();
-    long[] opened = SpoolLog.open(directory, clusterId, oldestStamp, seed, mayBeLocked);
+    OpenedSpool opened = Native.openSpool(directory, clusterId, oldestStamp, seed, mayBeLocked);
     if (opened == null) {
       return null;
     }
-    logRecovery(directory, opened[1], opened[2], opened[3]);
-    return new Spool(opened[0], timer);
+    logRecovery(directory, opened);
+    return new Spool(opened.handle, timer);
   }
 
-  private static void logRecovery(String directory, long expired, long stranded, long tornBytes) {
-    if (expired > 0) {
+  private static void logRecovery(String directory, OpenedSpool opened) {
+    if (opened.expired > 0) {
       LOG.error(
           "{} spooled writes are older than cellguard.spool.max.age, so they are quarantined in {}"
               + " and not replayed",
-          expired,
+          opened.expired,
           directory);
     }
-    if (stranded > 0) {
+    if (opened.stranded > 0) {
       LOG.error(
           "{} spooled writes follow others that a power cut has destroyed, so they are quarantined"
               + " in {} and not replayed",
-          stranded,
+          opened.stranded,
           directory);
     }
-    if (tornBytes > 0) {
+    if (opened.tornBytes > 0) {
       LOG.warn(
           "The spool {} has {} bytes of writes that were cut short; they are dropped",
           directory,
-          tornBytes);
+          opened.tornBytes);
     }
   }
 
@@ -159,28 +162,27 @@ public final class Spool implements Closeable {
     long nowMs = System.currentTimeMillis();
     byte[] payload = Payloads.encode(table, mutation);
     int rowHash = Arrays.hashCode(mutation.getRow());
-    long[] appended = SpoolLog.append(handle, rowHash, mutation instanceof Delete, payload, nowMs);
-    if (appended[1] > Math.max(nowMs, lastStamp)) {
+    SpoolRecord record =
+        Native.appendToSpool(handle, rowHash, mutation instanceof Delete, payload, nowMs);
+    if (record.stamp > Math.max(nowMs, lastStamp)) {
       // A Put after a Delete took the next millisecond. Spending it keeps stamps near the clock.
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
     }
-    lastStamp = appended[1];
+    lastStamp = record.stamp;
     scheduleSync();
-    return new Entry(
-        appended[0], table, Payloads.stamped(mutation, appended[1]), appended[1], false);
+    return new Entry(record, table, Payloads.stamped(mutation, record.stamp));
   }
 
   /** Returns an earlier run's first pending write from this ticket on, or null after the last. */
   @Nullable Entry nextLeftover(long fromTicket) throws IOException {
-    long[] facts = new long[3];
-    byte[] payload = SpoolLog.nextLeftover(handle, fromTicket, facts);
-    return payload == null ? null : Payloads.decode(facts[0], facts[1], facts[2] != 0, payload);
+    SpoolRecord record = Native.nextInSpool(handle, fromTicket);
+    return record == null ? null : Payloads.decode(record);
   }
 
   /** Forgets writes that HBase has. */
   public void settle(List<Long> tickets) {
     try {
-      SpoolLog.settle(handle, toArray(tickets), false);
+      Native.settleInSpool(handle, toArray(tickets), false);
       scheduleSync();
     } catch (RefusedException e) {
       LOG.warn("Written mutations could not be marked in the spool: {}", e.getMessage());
@@ -189,7 +191,7 @@ public final class Spool implements Closeable {
 
   /** Takes back writes that were never accepted. */
   public void retract(List<Long> tickets) throws RefusedException {
-    SpoolLog.settle(handle, toArray(tickets), false);
+    Native.settleInSpool(handle, toArray(tickets), false);
     sync();
   }
 
@@ -212,14 +214,14 @@ public final class Spool implements Closeable {
 
   /** Moves writes to a file that is not replayed. */
   void quarantine(List<Long> tickets) throws RefusedException {
-    SpoolLog.settle(handle, toArray(tickets), true);
+    Native.settleInSpool(handle, toArray(tickets), true);
     sync();
   }
 
   /** Waits until everything so far would survive a power cut. */
   public synchronized void sync() throws RefusedException {
     if (!closed) {
-      SpoolLog.sync(handle);
+      Native.syncSpool(handle);
     }
   }
 
@@ -245,6 +247,6 @@ public final class Spool implements Closeable {
   @Override
   public synchronized void close() throws IOException {
     closed = true;
-    SpoolLog.close(handle);
+    Native.closeSpool(handle);
   }
 }
