@@ -4,6 +4,7 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.reclaim.RowSweeper;
+import dev.cellguard.internal.support.Versions;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -169,7 +170,9 @@ final class Tables implements AutoCloseable {
           guardedName, Cellguard.wrap(ConnectionFactory.createConnection(conf)), async, true);
     }
     Configuration hooked = new Configuration(conf);
-    hooked.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
+    if (Versions.IS_HBASE_2) {
+      hooked.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
+    }
     hooked.set("hbase.client.async.connection.impl", "dev.cellguard.GuardedAsyncConnection");
     AsyncConnection async = ConnectionFactory.createAsyncConnection(hooked).join();
     return side(guardedName, ConnectionFactory.createConnection(hooked), async, true);
