@@ -26,7 +26,8 @@ public final class Slot {
       long externalAboveBytes,
       long valueBytes) {
     this.limitBytes = limitBytes;
-    this.keyBytes = cell.getSerializedSize() - cell.getValueLength() - cell.getQualifierLength();
+    this.keyBytes =
+        (long) cell.getSerializedSize() - cell.getValueLength() - cell.getQualifierLength();
     this.qualifierBytes = cell.getQualifierLength();
     this.wantedBlockBytes = wantedBlockBytes;
     this.inRowMaxBytes = inRowMaxBytes;
