@@ -1,17 +1,37 @@
 package dev.cellguard.bench;
 
 import dev.cellguard.testing.EmbeddedHBase;
+import dev.cellguard.testing.SampleData;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a scenario is given.
  *
  * @param effort the factor on every scenario's usual number of rounds
- * @param files real files to measure besides the made-up values
+ * @param files real files to measure in place of the made-up values
+ * @param otherJar another build of the library to compare with, or null
  */
-record Bench(double effort, List<Path> files) {
+record Bench(double effort, List<Path> files, @Nullable Path otherJar) {
+  /** The user's files by name, or else generated logs, and in either case random bytes. */
+  Map<String, byte[]> values(int bytes) throws IOException {
+    Map<String, byte[]> values = new LinkedHashMap<>();
+    for (Path file : files) {
+      values.put(String.valueOf(file.getFileName()), Files.readAllBytes(file));
+    }
+    if (files.isEmpty()) {
+      values.put("logs", SampleData.logs(bytes, 1));
+    }
+    values.put("random", SampleData.random(bytes, 1));
+    return values;
+  }
+
   /** Returns a fresh stock configuration for the run's server, which starts on first use. */
   Configuration configuration() {
     return EmbeddedHBase.shared().configuration();

@@ -24,7 +24,7 @@ final class CommandsScenario implements Scenario {
     time("doctor");
     byte[] value = SampleData.random(LargeScenario.VALUE_BYTES, 1);
     Path file = Files.write(Files.createTempFile("cellguard-value-", ""), value);
-    try (Method plain = Method.oneCell(bench.configuration())) {
+    try (Method plain = Method.Kind.ONE_CELL.open(bench.configuration())) {
       for (int row = 0; row < ROWS; row++) {
         plain.put(row, value);
       }

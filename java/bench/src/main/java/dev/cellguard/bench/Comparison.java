@@ -48,6 +48,11 @@ final class Comparison {
     return this;
   }
 
+  /** How many of the first rounds are not measured. */
+  int warmUpRounds() {
+    return Math.max(MIN_WARM_UP_ROUNDS, rounds / 3);
+  }
+
   /** Runs the rounds and prints the outcome. */
   void run() throws Exception {
     System.out.print(measure());
@@ -55,7 +60,7 @@ final class Comparison {
 
   /** Runs the rounds and returns the outcome as lines of text. */
   String measure() throws Exception {
-    int warmUpRounds = Math.max(MIN_WARM_UP_ROUNDS, rounds / 3);
+    int warmUpRounds = warmUpRounds();
     Random random = new Random(0);
     List<Contender> order = new ArrayList<>(contenders);
     for (int round = 0; round < warmUpRounds + rounds; round++) {

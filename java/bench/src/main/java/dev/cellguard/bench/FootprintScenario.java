@@ -40,9 +40,9 @@ final class FootprintScenario implements Scenario {
 
   private static void measure(EmbeddedHBase hbase, String data, byte[] value) throws IOException {
     Path root = hbase.logFile().resolveSibling("hbase");
-    try (Method cellguard = Method.cellguard(hbase.configuration());
-        Method recipe = Method.recipe(hbase.configuration());
-        Method oneCell = Method.oneCell(hbase.configuration())) {
+    try (Method cellguard = Method.Kind.CELLGUARD.open(hbase.configuration());
+        Method recipe = Method.Kind.RECIPE.open(hbase.configuration());
+        Method oneCell = Method.Kind.ONE_CELL.open(hbase.configuration())) {
       for (Method method : List.of(cellguard, recipe, oneCell)) {
         method.put(0, value);
         method.flush();

@@ -1,11 +1,9 @@
 package dev.cellguard.bench;
 
-import dev.cellguard.testing.SampleData;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 
 /** Values above the cell limit, against the three ways to store them without Cellguard. */
@@ -26,17 +24,8 @@ final class LargeScenario implements Scenario {
   @Override
   public void run(Bench bench) throws Exception {
     Configuration conf = bench.configuration();
-    measure(bench, conf, "logs", SampleData.logs(VALUE_BYTES, 1));
-    measure(bench, conf, "JSON", SampleData.json(VALUE_BYTES, 1));
-    measure(bench, conf, "random", SampleData.random(VALUE_BYTES, 1));
-    if (bench.files().isEmpty()) {
-      Path modules = Path.of(System.getProperty("java.home"), "lib", "modules");
-      try (InputStream in = Files.newInputStream(modules)) {
-        measure(bench, conf, "JDK modules", in.readNBytes(VALUE_BYTES));
-      }
-    }
-    for (Path file : bench.files()) {
-      measure(bench, conf, String.valueOf(file.getFileName()), Files.readAllBytes(file));
+    for (Map.Entry<String, byte[]> value : bench.values(VALUE_BYTES).entrySet()) {
+      measure(bench, conf, value.getKey(), value.getValue());
     }
   }
 
@@ -45,17 +34,24 @@ final class LargeScenario implements Scenario {
     String title = String.format(Locale.ROOT, "%s, %.0f MiB: ", data, value.length / 1048576.0);
     Comparison puts = bench.compare(title + "put", ROUNDS).each(megabytes, "MB");
     Comparison gets = bench.compare(title + "first get", ROUNDS).each(megabytes, "MB");
-    try (Method cellguard = Method.cellguard(conf);
-        Method recipe = Method.recipe(conf);
-        Method oneCell = Method.oneCell(conf);
-        Method mob = Method.mob(conf)) {
+    try (Method cellguard = Method.Kind.CELLGUARD.open(conf);
+        Method recipe = Method.Kind.RECIPE.open(conf);
+        Method oneCell = Method.Kind.ONE_CELL.open(conf);
+        Method mob = Method.Kind.MOB.open(conf)) {
       for (Method method : List.of(cellguard, recipe, oneCell, mob)) {
         method.warmUp();
         puts.add(method.name(), round -> method.timePut(round, value));
         gets.add(method.name(), round -> method.timeGet(round, value));
       }
-      puts.run();
-      gets.run();
+      Path jar = bench.otherJar();
+      try (OtherBuild other = jar == null ? null : new OtherBuild(jar, conf)) {
+        if (other != null) {
+          puts.add("other jar", round -> other.time("timePut", round, value));
+          gets.add("other jar", round -> other.time("timeGet", round, value));
+        }
+        puts.run();
+        gets.run();
+      }
     }
   }
 }

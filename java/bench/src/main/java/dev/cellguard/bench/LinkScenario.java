@@ -19,7 +19,7 @@ final class LinkScenario implements Scenario {
   @Override
   public void run(Bench bench) throws Exception {
     // The link's own pace makes these timings steady.
-    Bench brief = new Bench(bench.effort() / 2, bench.files());
+    Bench brief = new Bench(bench.effort() / 2, bench.files(), bench.otherJar());
     try (Link link = new Link(1, Duration.ZERO)) {
       Configuration conf = link.through(bench.configuration());
       LargeScenario.measure(brief, conf, "logs", SampleData.logs(LargeScenario.VALUE_BYTES, 1));

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,6 +21,9 @@ public final class Main implements Callable<Integer> {
       List.of(
           new LargeScenario(),
           new LinkScenario(),
+          new SustainedScenario(),
+          new InterfacesScenario(),
+          new CodecScenario(),
           new FootprintScenario(),
           new ScaleScenario(),
           new StreamsScenario(),
@@ -27,6 +31,7 @@ public final class Main implements Callable<Integer> {
           new StoreScenario("s3", SeaweedFs::start),
           new SmallScenario(),
           new AsyncScenario(),
+          new FreshJvmScenario(),
           new MutatorScenario(),
           new CyclicScenario(),
           new OutageScenario(),
@@ -48,8 +53,14 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--file",
       paramLabel = "FILE",
-      description = "A real file for the large, hdfs and s3 scenarios. Repeatable.")
+      description = "A real file to use in place of generated values. Repeatable.")
   private List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--against",
+      paramLabel = "JAR",
+      description = "Another build of the library, which the large scenario then times too.")
+  private @Nullable Path otherJar;
 
   @Option(
       names = {"-h", "--help"},
@@ -92,7 +103,7 @@ public final class Main implements Callable<Integer> {
         Runtime.getRuntime().availableProcessors());
     for (Scenario scenario : chosen) {
       System.out.printf("%n== %s: %s%n", scenario.name(), scenario.description());
-      scenario.run(new Bench(effort, files));
+      scenario.run(new Bench(effort, files, otherJar));
     }
     return 0;
   }

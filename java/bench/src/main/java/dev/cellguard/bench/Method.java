@@ -1,12 +1,15 @@
 package dev.cellguard.bench;
 
-import dev.cellguard.Cellguard;
+import dev.cellguard.GuardedAsyncConnection;
+import dev.cellguard.GuardedConnection;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
@@ -14,6 +17,7 @@ import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** One way to store large values, on a table of its own. */
 final class Method implements AutoCloseable {
@@ -21,42 +25,70 @@ final class Method implements AutoCloseable {
 
   private final String name;
   private final ValueStore store;
+  private final Configuration conf;
   private final Connection connection;
   private final ScratchTable scratch;
 
-  private Method(
+  /**
+   * What a method is before it has a table.
+   *
+   * @param settings Cellguard's, or null for a stock client with no limit of its own
+   */
+  record Kind(
       String name,
-      Connection connection,
+      @Nullable Map<String, String> settings,
       ValueStore store,
-      UnaryOperator<TableDescriptorBuilder> adjust)
+      boolean liftsLimit,
+      UnaryOperator<ColumnFamilyDescriptorBuilder> family) {
+    static final Kind CELLGUARD =
+        new Kind("cellguard", Map.of(), ValueStore.ONE_CELL, false, it -> it);
+    static final Kind RECIPE = new Kind("recipe", null, ValueStore.RECIPE, false, it -> it);
+    static final Kind ONE_CELL = new Kind("one cell", null, ValueStore.ONE_CELL, true, it -> it);
+    static final Kind MOB = ONE_CELL.on("MOB", it -> it.setMobEnabled(true));
+
+    /** The same on another kind of family. */
+    Kind on(String newName, UnaryOperator<ColumnFamilyDescriptorBuilder> more) {
+      return new Kind(newName, settings, store, liftsLimit, it -> more.apply(family.apply(it)));
+    }
+
+    /** Cellguard with these settings. */
+    Kind with(String newName, Map<String, String> newSettings) {
+      return new Kind(newName, newSettings, store, liftsLimit, family);
+    }
+
+    /** Gives it a table that is flushed only when asked, and never split or compacted. */
+    Method open(Configuration conf) throws IOException {
+      return new Method(this, conf, Method::quiet);
+    }
+
+    /** Gives it a table that HBase looks after as it does by default. */
+    Method openBusy(Configuration conf) throws IOException {
+      return new Method(this, conf, UnaryOperator.identity());
+    }
+  }
+
+  private Method(Kind kind, Configuration server, UnaryOperator<TableDescriptorBuilder> upkeep)
       throws IOException {
-    this.name = name;
-    this.store = store;
-    this.connection = connection;
-    scratch = ScratchTable.create(connection, builder -> quiet(adjust.apply(builder)));
-  }
-
-  static Method cellguard(Configuration conf) throws IOException {
-    return new Method(
-        "cellguard", Cellguard.connect(conf), ValueStore.ONE_CELL, UnaryOperator.identity());
-  }
-
-  static Method recipe(Configuration conf) throws IOException {
-    return new Method("recipe", unlimited(conf), ValueStore.RECIPE, UnaryOperator.identity());
-  }
-
-  static Method oneCell(Configuration conf) throws IOException {
-    return new Method("one cell", unlimited(conf), ValueStore.ONE_CELL, Method::lift);
-  }
-
-  static Method mob(Configuration conf) throws IOException {
+    name = kind.name();
+    store = kind.store();
+    conf = new Configuration(server);
+    if (kind.settings() == null) {
+      conf.setInt("hbase.client.keyvalue.maxsize", 0);
+    } else {
+      kind.settings().forEach(conf::set);
+      conf.set("hbase.client.connection.impl", GuardedConnection.class.getName());
+      conf.set("hbase.client.async.connection.impl", GuardedAsyncConnection.class.getName());
+    }
+    connection = ConnectionFactory.createConnection(conf);
     ColumnFamilyDescriptor family =
-        ColumnFamilyDescriptorBuilder.newBuilder(ScratchTable.family()).setMobEnabled(true).build();
-    return new Method(
-        "MOB",
-        unlimited(conf),
-        ValueStore.ONE_CELL,
-        table -> lift(table).modifyColumnFamily(family));
+        kind.family()
+            .apply(ColumnFamilyDescriptorBuilder.newBuilder(ScratchTable.family()))
+            .build();
+    scratch =
+        ScratchTable.create(
+            connection,
+            table ->
+                upkeep.apply(kind.liftsLimit() ? lift(table) : table).modifyColumnFamily(family));
   }
 
   /**
@@ -73,6 +105,14 @@ final class Method implements AutoCloseable {
 
   TableName table() {
     return scratch.name();
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  AsyncConnection connectAsync() {
+    return ConnectionFactory.createAsyncConnection(conf).join();
   }
 
   void put(int row, byte[] value) throws IOException {
@@ -120,12 +160,6 @@ final class Method implements AutoCloseable {
     try (connection) {
       scratch.close();
     }
-  }
-
-  private static Connection unlimited(Configuration conf) throws IOException {
-    Configuration lifted = new Configuration(conf);
-    lifted.setInt("hbase.client.keyvalue.maxsize", 0);
-    return ConnectionFactory.createConnection(lifted);
   }
 
   private static TableDescriptorBuilder lift(TableDescriptorBuilder table) {

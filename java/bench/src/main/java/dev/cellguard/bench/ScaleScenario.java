@@ -1,16 +1,12 @@
 package dev.cellguard.bench;
 
 import dev.cellguard.testing.SampleData;
-import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,10 +15,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class ScaleScenario implements Scenario {
   private static final int ROUNDS = 6;
   private static final int CALLERS = 16;
-
-  private interface RowWork {
-    void run(int row) throws IOException;
-  }
 
   @Override
   public String name() {
@@ -55,19 +47,19 @@ final class ScaleScenario implements Scenario {
     Comparison puts = bench.compare(title + "put", rounds).each(megabytes, "MB");
     Comparison gets = bench.compare(title + "get", rounds).each(megabytes, "MB");
     ExecutorService pool = Executors.newFixedThreadPool(callers);
-    try (Method cellguard = Method.cellguard(bench.configuration());
-        Method oneCell = Method.oneCell(bench.configuration())) {
+    try (Method cellguard = Method.Kind.CELLGUARD.open(bench.configuration());
+        Method oneCell = Method.Kind.ONE_CELL.open(bench.configuration())) {
       for (Method method : List.of(cellguard, oneCell)) {
         puts.add(
             method.name(),
             round -> {
-              long nanos = time(pool, round * rows, rows, row -> method.put(row, value));
+              long nanos = Crowd.time(pool, round * rows, rows, row -> method.put(row, value));
               method.flush();
               return nanos;
             });
         gets.add(
             method.name(),
-            round -> time(pool, round * rows, rows, row -> method.timeGet(row, value)));
+            round -> Crowd.time(pool, round * rows, rows, row -> method.timeGet(row, value)));
       }
       puts.run();
       gets.run();
@@ -76,28 +68,10 @@ final class ScaleScenario implements Scenario {
     }
   }
 
-  private static long time(ExecutorService pool, int firstRow, int rows, RowWork work)
-      throws Exception {
-    List<Callable<Integer>> calls = new ArrayList<>();
-    for (int offset = 0; offset < rows; offset++) {
-      int row = firstRow + offset;
-      calls.add(
-          () -> {
-            work.run(row);
-            return row;
-          });
-    }
-    long start = System.nanoTime();
-    for (Future<Integer> call : pool.invokeAll(calls)) {
-      call.get();
-    }
-    return System.nanoTime() - start;
-  }
-
   /** A pinned array would hold a collection off until its value was coded, or make it give up. */
   private static void collectWhileCoding(Bench bench) throws Exception {
     byte[] value = SampleData.logs(120 << 20, 1);
-    try (Method cellguard = Method.cellguard(bench.configuration())) {
+    try (Method cellguard = Method.Kind.CELLGUARD.open(bench.configuration())) {
       reportAllocation("idle");
       AtomicBoolean stop = new AtomicBoolean();
       FutureTask<Integer> writer =

@@ -68,7 +68,7 @@ final class SmallRows {
     Bench.verify(rows == expectedRows, "a scan with the wrong number of rows");
   }
 
-  private static byte[] key(int index) {
+  static byte[] key(int index) {
     return Bytes.add(Bytes.toBytes("row-"), Bytes.toBytes(index));
   }
 }

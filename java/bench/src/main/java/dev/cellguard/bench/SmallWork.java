@@ -5,6 +5,7 @@ import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 
 /** Everyday requests, made of the very same table by a guarded client and a stock one. */
@@ -53,12 +54,22 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
             SmallRows.drain(calls.scanner(new Scan().setLimit(BATCH_ROWS)), BATCH_ROWS));
     compare("put", CALLS, (calls, round) -> calls.putEach(SmallRows.puts(CALLS)));
 
-    // Once it has met chunks in a table, a connection hides them on the server.
     byte[] large = SampleData.random(LargeScenario.VALUE_BYTES, 1);
     guarded.putEach(List.of(new Put(LARGE_ROW).addColumn(ScratchTable.family(), null, large)));
     scratch.flush();
     compare("get, table with chunks", CALLS, SmallWork::get);
     compare("scan, table with chunks", SmallRows.COUNT, SmallWork::scan);
+
+    // A scan that meets chunks starts again with a filter. The stock client reads past them.
+    byte[] firstRow = {'a'};
+    guarded.putEach(List.of(new Put(firstRow).addColumn(ScratchTable.family(), null, large)));
+    scratch.flush();
+    bench
+        .compare("scan through a chunked row", ROUNDS / 10)
+        .each(SmallRows.COUNT + 1, "rows")
+        .add("cellguard", Trial.of(round -> scanThrough(guarded)))
+        .add("stock", Trial.of(round -> scanThrough(stock)))
+        .run();
   }
 
   private static void get(SmallCalls calls, int round) throws IOException {
@@ -67,6 +78,12 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
 
   private static void scan(SmallCalls calls, int round) throws IOException {
     SmallRows.drain(calls.scanner(new Scan().withStopRow(LARGE_ROW)), SmallRows.COUNT);
+  }
+
+  private static void scanThrough(SmallCalls calls) throws IOException {
+    ResultScanner scanner = calls.scanner(new Scan().withStopRow(LARGE_ROW));
+    Bench.verify(!scanner.next().isEmpty(), "a large row with no cells");
+    SmallRows.drain(scanner, SmallRows.COUNT);
   }
 
   private void compare(String title, int rowsPerTrial, Work work) throws Exception {

@@ -17,12 +17,12 @@ enum ValueStore {
   ONE_CELL {
     @Override
     void put(Table table, byte[] row, byte[] value) throws IOException {
-      table.put(new Put(row).addColumn(ScratchTable.family(), Bytes.toBytes("data"), value));
+      table.put(new Put(row).addColumn(ScratchTable.family(), column(), value));
     }
 
     @Override
     byte[] get(Table table, byte[] row) throws IOException {
-      return table.get(new Get(row)).getValue(ScratchTable.family(), Bytes.toBytes("data"));
+      return table.get(new Get(row)).getValue(ScratchTable.family(), column());
     }
   },
 
@@ -57,6 +57,10 @@ enum ValueStore {
       return Bytes.toBytes(String.format(Locale.ROOT, "data_%04d", index));
     }
   };
+
+  static byte[] column() {
+    return Bytes.toBytes("data");
+  }
 
   abstract void put(Table table, byte[] row, byte[] value) throws IOException;
 

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.cellguard.Cellguard;
 import dev.cellguard.GuardedAsyncConnection;
 import dev.cellguard.GuardedConnection;
-import dev.cellguard.testing.LogCapture;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
@@ -126,11 +125,11 @@ class KerberosTest {
   void chunksAreReclaimedAsTheUser() throws Exception {
     try (Connection connection = connect("owner")) {
       connection.getTable(name).put(put(CHUNKED));
-      assertThat(storedCells()).isGreaterThan(10);
+      assertThat(storedChunks()).isGreaterThan(10);
       connection.getTable(name).delete(new Delete(row).addColumns(F, F));
     }
 
-    assertThat(storedCells()).isZero();
+    assertThat(storedChunks()).isZero();
   }
 
   @Test
@@ -154,18 +153,17 @@ class KerberosTest {
   }
 
   @Test
-  void aUserWhoMayNotReadTheSchemaKeepsValuesInTheRowAndReclaimsNothing() throws Exception {
-    try (LogCapture log = LogCapture.start()) {
-      try (Connection connection = connect("writer")) {
-        connection.getTable(name).put(put(EXTERNAL));
-        assertSame(connection.getTable(name).get(get).value(), EXTERNAL);
-        connection.getTable(name).delete(new Delete(row).addColumns(F, F));
-      }
-      assertThat(log.lines()).anyMatch(line -> line.matches("(?s)WARN Chunks .*user=writer.*"));
+  void aUserWhoMayNotReadTheSchemaUsesTheStoreAndReclaims() throws Exception {
+    cluster.files().setPermission(root, new FsPermission("777"));
+    try (Connection connection = connect("writer")) {
+      connection.getTable(name).put(put(CHUNKED));
+      assertThat(storedChunks()).isGreaterThan(10);
+      connection.getTable(name).put(put(EXTERNAL));
+      assertSame(connection.getTable(name).get(get).value(), EXTERNAL);
     }
 
-    assertThat(storedCells()).isGreaterThan(10);
-    assertThat(ownersOfFiles()).isEmpty();
+    assertThat(storedChunks()).isZero();
+    assertThat(ownersOfFiles()).containsExactly("writer");
   }
 
   @Test
@@ -213,8 +211,10 @@ class KerberosTest {
     return ConnectionFactory.createConnection(conf, cluster.user(user));
   }
 
-  private int storedCells() throws IOException {
-    return superuser.getTable(name).get(new Get(row)).size();
+  private long storedChunks() throws IOException {
+    return superuser.getTable(name).get(new Get(row)).listCells().stream()
+        .filter(cell -> cell.getValueLength() > 1000)
+        .count();
   }
 
   private List<String> ownersOfFiles() throws IOException {
