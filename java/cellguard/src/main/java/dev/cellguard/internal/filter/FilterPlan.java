@@ -49,6 +49,11 @@ public final class FilterPlan {
       return NO_FILTER;
     }
     FilterPlan plan = new FilterPlan(filter);
+    if (CustomFilters.isOverPlainCells(filter)) {
+      plan.serverFilter = filter;
+      plan.ignoresChunks = false;
+      return plan;
+    }
     List<Filter> keyOnly = new ArrayList<>();
     for (Filter node : FilterTree.nodes(filter)) {
       plan.survey(node, blindClasses);
@@ -147,14 +152,15 @@ public final class FilterPlan {
     return ignoresValues;
   }
 
-  /** Why no envelope may be judged by this filter, or null if one may. */
+  /** Why the filter cannot be the condition of a write to a row with an envelope, or null. */
   public @Nullable String objection() {
     return opaqueClass == null
         ? null
         : "the custom filter "
             + opaqueClass
-            + " would see this large value's envelope and not its bytes; if the class never reads"
-            + " values, list it in cellguard.filters.blind";
+            + " cannot be a write's condition in a row with a large value, since the server would"
+            + " show it an envelope and not the value; use a stock filter such as"
+            + " SingleColumnValueFilter";
   }
 
   private void survey(Filter node, Set<String> blindClasses) {
@@ -169,8 +175,9 @@ public final class FilterPlan {
     ignoresChunks &= kind == FilterKind.ROW_KEY || kind == FilterKind.ROW_VALUE;
     if (kind == FilterKind.PAGE) {
       rowsAhead = Math.min(rowsAhead, Math.max(1, ((PageFilter) node).getPageSize()));
-    } else if (kind == FilterKind.CUSTOM && !blindClasses.contains(node.getClass().getName())) {
+    } else if (CustomFilters.isOpaque(node, blindClasses)) {
       opaqueClass = node.getClass().getName();
+      replayed = true;
       ignoresValues = false;
     } else if (ValueTest.unsettled(node) != null) {
       replayed = true;

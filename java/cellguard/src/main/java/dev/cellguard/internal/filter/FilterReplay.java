@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
@@ -30,6 +33,13 @@ public final class FilterReplay {
   private final boolean defersFamilies;
 
   private final Set<byte[]> endedFamilies = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+
+  /**
+   * Where a custom filter has sent each family's scan. A stock one would reject the rows before
+   * that place anyway, but a custom one may count on never seeing them.
+   */
+  private final @Nullable Map<byte[], Cell> rowHints;
+
   private boolean rowRejected;
   private boolean stopped;
 
@@ -53,6 +63,10 @@ public final class FilterReplay {
     familyOffset = scan.getRowOffsetPerColumnFamily();
     familyLimit = scan.getMaxResultsPerColumnFamily();
     defersFamilies = filter != null && loadsOnDemand(scan) && defersFamilies(filter);
+    rowHints =
+        CustomFilters.mayReadValues(filter, Collections.emptySet())
+            ? new TreeMap<>(Bytes.BYTES_COMPARATOR)
+            : null;
   }
 
   /** Whether a server with default settings would put off the families that a filter lets it. */
@@ -131,6 +145,9 @@ public final class FilterReplay {
     if (hasEnded(cell) || skipFamily || skipColumn || (hint != null && isBefore(cell, hint))) {
       return false;
     }
+    if (isJumpedOver(cell)) {
+      return false;
+    }
     boolean included = filter == null || includes(filter, cell);
     // The server finds that out at the family's next cell, whichever row that is in.
     hasEnded(cell);
@@ -183,6 +200,9 @@ public final class FilterReplay {
       // columns.
       int order = next == null ? 0 : CellComparator.getInstance().compare(next, cell);
       hint = (judge.isReversed() ? order < 0 : order > 0) ? next : null;
+      if (rowHints != null && hint != null && !CellUtil.matchingRows(cell, hint)) {
+        rowHints.put(CellUtil.cloneFamily(cell), hint);
+      }
     }
     skipColumn =
         code == Filter.ReturnCode.NEXT_COL || code == Filter.ReturnCode.INCLUDE_AND_NEXT_COL;
@@ -191,6 +211,17 @@ public final class FilterReplay {
     return code == Filter.ReturnCode.INCLUDE
         || code == Filter.ReturnCode.INCLUDE_AND_NEXT_COL
         || code == Filter.ReturnCode.INCLUDE_AND_SEEK_NEXT_ROW;
+  }
+
+  private boolean isJumpedOver(Cell cell) {
+    Cell target = rowHints == null ? null : rowHints.get(CellUtil.cloneFamily(cell));
+    if (target == null) {
+      return false;
+    }
+    CellComparator order = CellComparator.getInstance();
+    return requireNonNull(filter).isReversed()
+        ? order.compareRows(cell, target) > 0
+        : order.compare(cell, target) < 0;
   }
 
   /** A hint in another row lies ahead, whichever way the scan runs. */

@@ -17,7 +17,8 @@ public final class GuardedScanner implements ResultScanner {
 
   private final Backend backend;
   private final Scan scan;
-  private final ScanResolver resolver;
+  private final ScanSteps resolver;
+  private final long leaseMs;
   private final Queue<Result> ready = new ArrayDeque<>();
   private ResultScanner stock;
   private volatile boolean ended;
@@ -30,7 +31,8 @@ public final class GuardedScanner implements ResultScanner {
   public GuardedScanner(TableReader reader, Backend backend, Scan scan) throws IOException {
     this.backend = backend;
     this.scan = scan;
-    this.resolver = new ScanResolver(reader, backend, scan);
+    this.resolver = ScanSteps.of(reader, backend, scan);
+    this.leaseMs = reader.settings().scannerTimeoutMs;
     this.stock = backend.scan(resolver.serverScan());
   }
 
@@ -82,7 +84,7 @@ public final class GuardedScanner implements ResultScanner {
 
   /** Decoding stretches the time between the stock scanner's calls, which its lease counts. */
   private void keepLease() {
-    if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - renewedNanos) > resolver.leaseMs() / 3) {
+    if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - renewedNanos) > leaseMs / 3) {
       stock.renewLease();
       renewedNanos = System.nanoTime();
     }

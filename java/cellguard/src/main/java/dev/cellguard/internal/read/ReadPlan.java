@@ -112,16 +112,12 @@ public final class ReadPlan {
   /** The Get to send, which is the caller's own if nothing has to change. */
   public Get serverGet() {
     Get get = (Get) query;
-    // A custom filter's verdict on an envelope can only be refused if the cell is seen.
-    boolean needsCells = get.isCheckExistenceOnly() && !filter.ignoresValues();
-    if (isUnchanged() && !needsCells) {
+    if (isUnchanged()) {
       return get;
     }
     Get sent = new Get(get).setFilter(serverFilter());
-    if (needsCells || replayed) {
-      sent.setCheckExistenceOnly(false);
-    }
     if (replayed) {
+      sent.setCheckExistenceOnly(false);
       sent.setMaxResultsPerColumnFamily(-1).setRowOffsetPerColumnFamily(0);
     }
     return filter.needsAllVersions() ? sent.readAllVersions() : sent;

@@ -117,10 +117,6 @@ public final class RowResolver {
 
   private Cell open(Cell stored) throws IOException {
     Envelope envelope = reader.parse(stored);
-    String objection = plan.filter().objection();
-    if (envelope != null && objection != null) {
-      throw Locations.cannotRead(reader.table(), stored, objection);
-    }
     Cell cell = envelope == null ? stored : new LazyCell(envelope, this::decode);
     return plan.filter().returnsLengths() ? new KeyOnlyFilter(true).transformCell(cell) : cell;
   }

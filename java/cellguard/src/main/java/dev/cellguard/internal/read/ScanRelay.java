@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * suspended, which keeps its lease alive, and a worker hands on one resolved row at a time.
  */
 public final class ScanRelay implements AdvancedScanResultConsumer {
-  private final ScanResolver resolver;
+  private final ScanSteps resolver;
   private final AdvancedScanResultConsumer consumer;
   private final BiConsumer<Scan, AdvancedScanResultConsumer> stock;
   private final Executor workers;
@@ -41,7 +41,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
   private boolean working;
 
   private ScanRelay(
-      ScanResolver resolver,
+      ScanSteps resolver,
       AdvancedScanResultConsumer consumer,
       BiConsumer<Scan, AdvancedScanResultConsumer> stock,
       Executor workers) {
@@ -53,7 +53,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
   /** Starts a scan. {@code stock} starts a stock one. */
   public static void start(
-      ScanResolver resolver,
+      ScanSteps resolver,
       AdvancedScanResultConsumer consumer,
       BiConsumer<Scan, AdvancedScanResultConsumer> stock,
       Executor workers) {

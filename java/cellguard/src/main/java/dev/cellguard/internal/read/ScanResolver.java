@@ -20,11 +20,8 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Turns the results of one stock scan into the caller's. It pulls nothing itself, so blocking and
- * asynchronous scans share it. Calls must not overlap.
- */
-public final class ScanResolver {
+/** The steps of a scan that follows one {@link ReadPlan}. */
+final class ScanResolver implements ScanSteps {
   private final TableReader reader;
   private final Backend backend;
   private final Scan scan;
@@ -46,8 +43,7 @@ public final class ScanResolver {
   /** The last cell of the previous result, if its row may go on. */
   private @Nullable Cell lastOfOpenRow;
 
-  /** Plans the scan. */
-  public ScanResolver(TableReader reader, Backend backend, Scan scan) throws IOException {
+  ScanResolver(TableReader reader, Backend backend, Scan scan) throws IOException {
     this.reader = reader;
     this.backend = backend;
     this.plan = reader.plan(scan);
@@ -59,12 +55,12 @@ public final class ScanResolver {
     this.limit = replay == null && scan.getLimit() > 0 ? new RowLimit(scan) : null;
   }
 
-  /** The stock scan to start with. */
+  @Override
   public Scan serverScan() {
     return serverScan;
   }
 
-  /** Takes a result if the caller can have it as it is. This neither blocks nor decodes. */
+  @Override
   public boolean tryPass(Result stored) {
     if (stored.isCursor()) {
       return true;
@@ -83,7 +79,7 @@ public final class ScanResolver {
     return isAnswer;
   }
 
-  /** Takes a result that {@link #tryPass} did not, and returns what the caller gets for it. */
+  @Override
   public List<Result> resolve(Result stored) throws IOException {
     if (stored != taken) {
       taken = stored;
@@ -96,19 +92,19 @@ public final class ScanResolver {
     return resolveTaken();
   }
 
-  /** Whether the current stock scan should be abandoned, because the rest is not wanted. */
+  @Override
   public boolean isSatisfied() {
     return replay != null
         ? replay.isSatisfied()
         : (limit != null && limit.isReached()) || (watch != null && watch.metChunks());
   }
 
-  /** Whether {@link #drain} would neither block nor decode. */
+  @Override
   public boolean drainsQuickly() {
     return unresolved.isEmpty() && (watch == null || !watch.holdsRow());
   }
 
-  /** The results still held back when the current stock scan has ended or been abandoned. */
+  @Override
   public List<Result> drain() throws IOException {
     if (watch != null) {
       watch.closeRow(unresolved);
@@ -120,7 +116,7 @@ public final class ScanResolver {
     return results;
   }
 
-  /** After {@link #drain}, the stock scan to go on with, or null at the end. */
+  @Override
   public @Nullable Scan nextScan() throws IOException {
     if (replay != null) {
       return replay.nextScan();
@@ -130,11 +126,6 @@ public final class ScanResolver {
     }
     Scan next = watch == null ? null : watch.nextScan();
     return limit == null ? next : next == null ? limit.rest(template) : limit.toRowsLeft(next);
-  }
-
-  /** How long the server waits for the next call before it forgets the scanner. */
-  long leaseMs() {
-    return reader.settings().scannerTimeoutMs;
   }
 
   private List<Result> resolveTaken() throws IOException {

@@ -6,8 +6,9 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.WaitingBackend;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.monitor.TableMetrics;
+import dev.cellguard.internal.read.EnvelopeSearch;
 import dev.cellguard.internal.read.GuardedScanner;
-import dev.cellguard.internal.read.ScanResolver;
+import dev.cellguard.internal.read.ScanSteps;
 import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
@@ -83,8 +84,8 @@ public final class TableOperations {
   }
 
   /** Plans a scan whose results the caller will feed in. */
-  public ScanResolver resolver(Scan scan) throws IOException {
-    return new ScanResolver(state.reader, backend, scan);
+  public ScanSteps resolver(Scan scan) throws IOException {
+    return ScanSteps.of(state.reader, backend, scan);
   }
 
   /** Throws what the stock client throws for a Put that it would not even queue. */
@@ -157,13 +158,19 @@ public final class TableOperations {
     return state.reader;
   }
 
+  Guard guard() {
+    return guard;
+  }
+
   SideConnection side() {
     return guard.side();
   }
 
   private Call newCall(Row action, long clientLimitBytes) {
     if (action instanceof Get) {
-      return new GetCall(backend.impatient(), state.reader, (Get) action);
+      return EnvelopeSearch.isNeededFor((Get) action, state.reader)
+          ? new CustomFilterGet(backend.impatient(), state.reader, (Get) action)
+          : new GetCall(backend.impatient(), state.reader, (Get) action);
     }
     Condition condition =
         action instanceof CheckAndMutate ? new Condition(this, (CheckAndMutate) action) : null;

@@ -8,9 +8,7 @@ import static dev.cellguard.it.api.SmallTable.drain;
 import static dev.cellguard.it.api.SmallTable.put;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
@@ -109,38 +107,6 @@ class ReadOptionsTest {
                 assertThat(result.value()).isEqualTo(chunked(1));
                 assertThat(result.isStale()).isTrue();
               });
-    }
-  }
-
-  @Test
-  void aCustomFilterMeetsAnEnvelopeOnlyIfItIsListedAsBlind() throws Exception {
-    try (SmallTable table = new SmallTable()) {
-      Table guarded = fill(table);
-      guarded.put(put(Q));
-      Filter custom = new OddColumnsFilter();
-      Get large = new Get(row(1)).setFilter(custom);
-      CheckAndMutate conditional =
-          CheckAndMutate.newBuilder(row(1))
-              .ifMatches(custom)
-              .build(new Put(row(1)).addColumn(F, F, F));
-
-      assertThat(guarded.get(new Get(ROW).setFilter(custom)).value()).isEqualTo(Q);
-      assertThat(
-              List.of(
-                  catchThrowable(() -> guarded.get(large)),
-                  catchThrowable(() -> guarded.exists(large)),
-                  catchThrowable(() -> drain(guarded.getScanner(new Scan().setFilter(custom)))),
-                  catchThrowable(() -> guarded.checkAndMutate(conditional))))
-          .allSatisfy(
-              refusal ->
-                  assertThat(refusal)
-                      .isInstanceOf(RefusedException.class)
-                      .hasMessageContainingAll("OddColumnsFilter", "cellguard.filters.blind"));
-
-      table.settings().set("cellguard.filters.blind", OddColumnsFilter.class.getName());
-      Table trusting = table.guarded();
-      assertThat(trusting.get(large).value()).isEqualTo(chunked(1));
-      assertThat(trusting.checkAndMutate(conditional).isSuccess()).isTrue();
     }
   }
 
