@@ -6,6 +6,7 @@ import dev.cellguard.internal.codec.Native;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectStore;
+import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.read.FetchBudget;
 import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.support.Copies;
@@ -18,6 +19,7 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.security.User;
 
 /**
@@ -50,7 +52,7 @@ public final class ValueCodec implements Closeable {
             () -> {
               throw new IllegalStateException("A codec writes no object");
             });
-    this.encoder = new WriteEncoder(table, settings, workers, null);
+    this.encoder = new WriteEncoder(table, settings, workers, null, row -> false);
     this.reader = new TableReader(table, settings, workers, new FetchBudget(), objects);
     // No server is there to state its limit.
     this.limitBytes =
@@ -83,6 +85,21 @@ public final class ValueCodec implements Closeable {
   public static boolean isEnvelope(Cell cell) throws IOException {
     NativeLibrary.load();
     return Envelope.parse(cell) != null;
+  }
+
+  /**
+   * A filter that passes those cells of an envelope's row and family which {@link #decode} needs
+   * with it. They are far fewer than the row's chunks if its values have often been replaced.
+   *
+   * @throws IllegalArgumentException if the cell holds no envelope
+   */
+  public static Filter chunksOf(Cell cell) throws IOException {
+    NativeLibrary.load();
+    Envelope envelope = Envelope.parse(cell);
+    if (envelope == null) {
+      throw new IllegalArgumentException("The cell holds no envelope");
+    }
+    return StoredFilters.partsOf(envelope.names());
   }
 
   /**

@@ -73,6 +73,9 @@ public final class Settings {
   /** Custom filter classes that their user vouches never read a value. */
   public final Set<String> blindFilters;
 
+  /** The part of HBase that the connection serves, if that bears on what it may write. */
+  public final Program program;
+
   /** The longest wait for a region, if the user's retries and pause are not to decide it. */
   public final OptionalLong outageWaitMs;
 
@@ -142,6 +145,7 @@ public final class Settings {
             table -> true,
             "*, none, or a list of tables and of namespaces written as name:*",
             Settings::toTables);
+    program = Program.of(conf);
     blindFilters =
         reader.parse(
             "cellguard.filters.blind",

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.codec.WriteId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -90,6 +91,18 @@ public final class StoredFilters {
   /** Passes the users' cells that may be envelopes. */
   public static Filter envelopes() {
     return hidingChunks(new ValueFilter(CompareOperator.EQUAL, ENVELOPE));
+  }
+
+  /** Passes the reserved cells of one write. */
+  public static Filter partsOf(ReservedNames write) {
+    List<Filter> ranges = new ArrayList<>();
+    ranges.add(new ColumnRangeFilter(write.label, true, write.label, true));
+    ranges.add(new ColumnRangeFilter(write.receipt, true, write.receipt, true));
+    if (write.chunks.length > 0) {
+      byte[] last = write.chunks[write.chunks.length - 1];
+      ranges.add(new ColumnRangeFilter(write.chunks[0], true, last, true));
+    }
+    return FilterTree.list(FilterList.Operator.MUST_PASS_ONE, ranges);
   }
 
   /**

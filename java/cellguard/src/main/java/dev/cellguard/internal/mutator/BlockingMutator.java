@@ -7,6 +7,7 @@ import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Guarded;
+import dev.cellguard.internal.table.CopyAssembler;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +35,7 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   private static final Logger LOG = LoggerFactory.getLogger(BlockingMutator.class);
 
   private final Backlog backlog;
+  private final CopyAssembler copies;
   private final Configuration conf;
 
   /** A closed stock mutator, which has applied HBase's defaults to the caller's options. */
@@ -70,6 +72,7 @@ final class BlockingMutator implements BufferedMutator, Guarded {
       @Nullable Table timeouts,
       @Nullable ExceptionListener listener) {
     this.backlog = backlog;
+    this.copies = backlog.destination().newAssembler();
     this.conf = conf;
     this.options = options;
     this.timeouts = timeouts;
@@ -94,14 +97,19 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   @Override
   public void mutate(List<? extends Mutation> mutations) throws IOException {
     checkOpen();
-    backlog.add(backlog.prepare(mutations), true);
+    backlog.add(backlog.prepare(copies.take(mutations)), true);
     report();
   }
 
   @Override
   public void flush() throws IOException {
     checkOpen();
-    long unsettled = backlog.flush();
+    long unsettled;
+    try {
+      finishCopies();
+    } finally {
+      unsettled = backlog.flush();
+    }
     Spool spool = backlog.destination().spool;
     if (spool != null) {
       spool.sync();
@@ -120,6 +128,21 @@ final class BlockingMutator implements BufferedMutator, Guarded {
 
   @Override
   public void close() throws IOException {
+    try {
+      finishCopies();
+    } finally {
+      closeBacklog();
+    }
+  }
+
+  private void finishCopies() throws IOException {
+    List<Mutation> rest = copies.finish();
+    if (!rest.isEmpty()) {
+      backlog.add(backlog.prepare(rest), true);
+    }
+  }
+
+  private void closeBacklog() throws IOException {
     closed = true;
     disableWriteBufferPeriodicFlush();
     try {

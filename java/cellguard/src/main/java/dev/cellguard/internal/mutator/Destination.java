@@ -8,6 +8,7 @@ import dev.cellguard.internal.retry.Transport;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Call;
+import dev.cellguard.internal.table.CopyAssembler;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
 import dev.cellguard.metrics.Metric;
@@ -52,6 +53,10 @@ final class Destination {
     this.checks = guard.blocking(transport);
     this.clientLimitBytes = clientLimitBytes;
     this.pool = pool;
+  }
+
+  CopyAssembler newAssembler() {
+    return new CopyAssembler(checks);
   }
 
   void backlogChanged(long bytes) {

@@ -59,8 +59,8 @@ public final class Actions {
     return condition.build((RowMutations) action);
   }
 
-  /** Whether replication is applying the mutation, whose cells are then in stored form already. */
-  public static boolean isReplicated(Mutation mutation) {
+  /** Whether the mutation is marked as replication, Import and CopyTable mark theirs. */
+  public static boolean hasClusterIds(Mutation mutation) {
     return !mutation.getAttributesMap().isEmpty() && !mutation.getClusterIds().isEmpty();
   }
 

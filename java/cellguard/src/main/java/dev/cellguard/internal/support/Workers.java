@@ -4,17 +4,22 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A connection's threads: one pool of daemons that start on demand and end when idle, and a timer.
@@ -75,6 +80,12 @@ public final class Workers {
     timer.allowCoreThreadTimeOut(true);
   }
 
+  /** Work whose outcome it keeps itself. */
+  public interface Attempt {
+    /** Does the work. */
+    void run() throws IOException;
+  }
+
   /** One step of a parallel loop. */
   public interface Step {
     /** Does the work for one index. */
@@ -132,6 +143,27 @@ public final class Workers {
   /** Where the asynchronous client does what must stay off an event loop. */
   public Executor blocking() {
     return blocking;
+  }
+
+  /**
+   * Runs a task that its caller can do without, and waits a while for it to end. A failure is not
+   * reported. The caller bounds how many there are.
+   */
+  public void attempt(Attempt task, long waitMs) throws InterruptedIOException {
+    FutureTask<?> running =
+        new FutureTask<>(
+            () -> {
+              task.run();
+              return true;
+            });
+    try {
+      threads.execute(running);
+      running.get(waitMs, MILLISECONDS);
+    } catch (ExecutionException | RejectedExecutionException | TimeoutException e) {
+      LoggerFactory.getLogger(Workers.class).debug("Going on without a lookup", e);
+    } catch (InterruptedException e) {
+      throw Futures.interrupted(e);
+    }
   }
 
   /**

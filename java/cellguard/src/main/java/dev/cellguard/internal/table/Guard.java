@@ -134,7 +134,7 @@ public final class Guard implements Closeable {
 
   private TableState newState(TableName name) {
     return new TableState(
-        new WriteEncoder(name, settings, workers, objects),
+        new WriteEncoder(name, settings, workers, objects, new PhoenixCheck(this, name)),
         new TableReader(name, settings, workers, budget, objects),
         Monitor.of(name));
   }

@@ -20,6 +20,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.MetricsConnection;
 import org.apache.hadoop.hbase.client.security.SecurityCapability;
@@ -51,7 +52,7 @@ final class SideConnection implements Guard.Cluster, Closeable {
   @Override
   public Backend backend(TableName table) {
     try {
-      return new WaitingBackend(new AsyncBackend(open().getTable(table)));
+      return new WaitingBackend(new AsyncBackend(table(table)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -60,6 +61,10 @@ final class SideConnection implements Guard.Cluster, Closeable {
   @Override
   public List<SecurityCapability> securityCapabilities() throws IOException {
     return Futures.await(open().getAdmin().getSecurityCapabilities());
+  }
+
+  AsyncTable<?> table(TableName table) throws IOException {
+    return open().getTable(table);
   }
 
   /** The cluster's id, which a connection holds unless it was made while HBase was down. */

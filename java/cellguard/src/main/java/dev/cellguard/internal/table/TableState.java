@@ -12,6 +12,9 @@ final class TableState {
   final TableMetrics metrics;
   final ThrottledWarning unrenewedChunks = new ThrottledWarning();
 
+  /** Whether a {@link LimitProbe} has ended with no word of the server's limit. */
+  volatile boolean isPastProbing;
+
   TableState(WriteEncoder encoder, TableReader reader, TableMetrics metrics) {
     this.metrics = metrics;
     this.encoder = encoder;

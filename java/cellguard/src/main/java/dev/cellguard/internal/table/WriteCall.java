@@ -58,6 +58,7 @@ final class WriteCall extends Call {
       }
     }
     return (condition == null || !condition.mustReadFirst())
+        && !LimitProbe.isNeeded(table, mutations, clientLimitBytes)
         && (appends == null || !appends.needsRoom());
   }
 
@@ -76,7 +77,10 @@ final class WriteCall extends Call {
     if (appends != null) {
       wanted = appends.askingForResults(wanted);
     }
-    EncodedWrite write = encoder.encode(wanted, encoder.limits().cellBytes(clientLimitBytes));
+    if (LimitProbe.isNeeded(table, mutations, clientLimitBytes)) {
+      LimitProbe.run(table, mutations);
+    }
+    EncodedWrite write = encoder.encode(wanted, encoder.plainLimit(wanted, clientLimitBytes));
     uploads.addAll(write.uploads());
     Request encoded = write.toRequest();
     requestBytes = encoder.weigh(encoded.row());

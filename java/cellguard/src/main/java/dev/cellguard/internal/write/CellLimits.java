@@ -33,6 +33,11 @@ public final class CellLimits {
     return known().serverCellBytes;
   }
 
+  /** Whether a server has stated its limit. */
+  public boolean knowsServers() {
+    return known.serverBytes > 0;
+  }
+
   /** The best guess at the size from which HBase itself refuses a cell, for warnings. */
   long hbaseBytes() {
     long learned = known.serverBytes;

@@ -3,21 +3,40 @@ package dev.cellguard.internal.write;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.ReservedNames;
+import dev.cellguard.internal.config.Program;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.support.ThrottledWarning;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses what must not be stored in one table, and warns of cells that near the limit. */
 public final class InputRules {
+  private static final String RESERVED_NAME =
+      "qualifiers that start with 32 bytes of 0xFF hold Cellguard's chunks; use another";
+  private static final String RAW_COPY =
+      "the value is itself a Cellguard envelope, probably copied by a client without"
+          + " Cellguard; read the source through Cellguard and write the true value";
+
   private final TableName table;
   private final Settings settings;
   private final CellLimits limits;
@@ -33,35 +52,101 @@ public final class InputRules {
 
   /** Throws if any cell of the mutation may not be written. */
   public void check(Mutation mutation) throws RefusedException {
-    if (Actions.isReplicated(mutation)) {
+    if (isReplicated(mutation)) {
       return;
     }
+    Cell firstStored = null;
     for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
       for (Cell cell : cells) {
-        check(cell);
+        if (cell.getValueLength() > settings.valueMaxBytes) {
+          throw refuse(
+              cell,
+              "the value has "
+                  + cell.getValueLength()
+                  + " bytes and cellguard.value.max is "
+                  + settings.valueMaxBytes
+                  + "; store less, or raise that limit");
+        } else if (firstStored == null && isStoredForm(cell)) {
+          firstStored = cell;
+        }
       }
+    }
+    if (firstStored != null && settings.program != Program.WAL_PLAYER) {
+      checkCopy(mutation, firstStored);
     }
   }
 
-  void check(Cell cell) throws RefusedException {
-    if (Marks.isReserved(cell)) {
-      throw refuse(
-          cell, "qualifiers that start with 32 bytes of 0xFF hold Cellguard's chunks; use another");
+  /** The refusal of a copied envelope whose chunks did not come with it. */
+  public RefusedException refuseParted(Cell envelope) {
+    return refuse(
+        envelope,
+        "this is a Cellguard envelope without its chunks, which are other columns of its row; copy"
+            + " the whole row with no filter, or read the source through Cellguard");
+  }
+
+  /** Whether a region server is applying a peer's edit, which must arrive as it was logged. */
+  boolean isReplicated(Mutation mutation) {
+    return settings.program == Program.REGION_SERVER && Actions.hasClusterIds(mutation);
+  }
+
+  /** Whether the cell is an envelope or has a reserved name, and so holds no true value. */
+  static boolean isStoredForm(Cell cell) {
+    try {
+      return Marks.isReserved(cell) || Envelope.parse(cell) != null;
+    } catch (IOException damagedOrNewer) {
+      return true;
     }
-    if (cell.getValueLength() > settings.valueMaxBytes) {
-      throw refuse(
-          cell,
-          "the value has "
-              + cell.getValueLength()
-              + " bytes and cellguard.value.max is "
-              + settings.valueMaxBytes
-              + "; store less, or raise that limit");
+  }
+
+  /**
+   * Stored cells are taken from a copy, which shows itself by a cluster id or by bringing an
+   * envelope with its chunks. From anyone else they are a value that would not read back.
+   */
+  private void checkCopy(Mutation mutation, Cell firstStored) throws RefusedException {
+    boolean isCopy = Actions.hasClusterIds(mutation);
+    if (mutation instanceof Put) {
+      isCopy |= checkChunks((Put) mutation, isCopy);
+    } else {
+      isCopy &= mutation instanceof Delete;
     }
-    if (wouldReadAsEnvelope(cell)) {
-      throw refuse(
-          cell,
-          "the value is itself a Cellguard envelope, probably copied by a client without"
-              + " Cellguard; read the source through Cellguard and write the true value");
+    if (!isCopy) {
+      throw refuse(firstStored, Marks.isReserved(firstStored) ? RESERVED_NAME : RAW_COPY);
+    }
+  }
+
+  /** Returns whether the Put has a chunked value, and throws if a copy has only part of one. */
+  private boolean checkChunks(Put put, boolean isMarked) throws RefusedException {
+    Set<byte[]> present = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    List<Envelope> chunked = new ArrayList<>();
+    for (Cell cell : Copies.cellsOf(put)) {
+      if (!Marks.isReserved(cell)) {
+        Envelope envelope = parse(cell);
+        if (envelope != null && envelope.placement() == Placement.CHUNKS) {
+          chunked.add(envelope);
+        }
+      } else if (ReservedNames.of(cell, 0) == null) {
+        throw refuse(cell, RESERVED_NAME);
+      } else if (cell.getValueLength() > 0) {
+        present.add(CellUtil.cloneQualifier(cell));
+      }
+    }
+    if (!isMarked && present.isEmpty()) {
+      return false;
+    }
+    for (Envelope envelope : chunked) {
+      if (settings.program != Program.UNFILTERED_IMPORT
+          && !present.containsAll(Arrays.asList(envelope.names().chunks))) {
+        throw refuseParted(envelope.cell());
+      }
+    }
+    return !chunked.isEmpty();
+  }
+
+  private @Nullable Envelope parse(Cell cell) throws RefusedException {
+    try {
+      return Envelope.parse(cell);
+    } catch (IOException damagedOrNewer) {
+      throw refuse(cell, RAW_COPY);
     }
   }
 
@@ -71,6 +156,9 @@ public final class InputRules {
     if (limitBytes > 0 && cellBytes >= settings.warnRatio * limitBytes) {
       if (cellBytes <= limitBytes) {
         Monitor.of(table).record(Metric.NEAR_LIMIT_CELLS, 1);
+      } else if (settings.mayWrite(table)) {
+        // Either the server takes it, or it is about to get an envelope.
+        return;
       }
       nearLimit.warn(
           () ->
@@ -101,13 +189,5 @@ public final class InputRules {
     refusals.warn(() -> message);
     countRefusal();
     return new RefusedException(message);
-  }
-
-  private static boolean wouldReadAsEnvelope(Cell cell) {
-    try {
-      return Envelope.parse(cell) != null;
-    } catch (IOException damagedOrNewer) {
-      return true;
-    }
   }
 }

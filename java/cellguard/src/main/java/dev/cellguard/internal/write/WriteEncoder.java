@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
@@ -27,10 +28,17 @@ public final class WriteEncoder {
   private final Settings settings;
   private final Workers workers;
   private final @Nullable ObjectStore objects;
+  private final PhoenixLookup phoenix;
   private final CellLimits limits;
   private final InputRules rules;
   private final boolean mayEncode;
   private final long requestPayloadBytes;
+
+  /** Finds out whether the table is one of Phoenix's, which must get no envelope. */
+  public interface PhoenixLookup {
+    /** May block, and ask the region of this row. */
+    boolean ownsTableOf(byte[] row) throws IOException;
+  }
 
   /** Sends a cell in a Put, and waits for the outcome. */
   public interface Sender {
@@ -44,7 +52,12 @@ public final class WriteEncoder {
    * @param objects null if every value must stay in its row
    */
   public WriteEncoder(
-      TableName table, Settings settings, Workers workers, @Nullable ObjectStore objects) {
+      TableName table,
+      Settings settings,
+      Workers workers,
+      @Nullable ObjectStore objects,
+      PhoenixLookup phoenix) {
+    this.phoenix = phoenix;
     this.table = table;
     this.settings = settings;
     this.workers = workers;
@@ -83,6 +96,23 @@ public final class WriteEncoder {
   /** Whether the mutation has a cell above the limit that must go as it is. */
   public boolean cannotFit(Mutation mutation, long limitBytes) {
     return !canEncode(mutation) && exceeds(mutation, limitBytes);
+  }
+
+  /**
+   * The largest cell of an action that stays plain. Phoenix's tables ignore {@code
+   * cellguard.threshold}, so this may block if the action has a cell above it.
+   */
+  public long plainLimit(Row action, long clientLimitBytes) throws IOException {
+    long limitBytes = limits.cellBytes(clientLimitBytes);
+    if (settings.thresholdBytes > 0) {
+      for (Mutation mutation : Actions.mutationsOf(action)) {
+        if (encodes(mutation, limitBytes) && phoenix.ownsTableOf(action.getRow())) {
+          long serverBytes = limits.serverCellBytes();
+          return clientLimitBytes > 0 ? Math.min(clientLimitBytes, serverBytes) : serverBytes;
+        }
+      }
+    }
+    return limitBytes;
   }
 
   /** Checks an action's cells, codes those above {@code limitBytes}, and uploads the largest. */
@@ -149,15 +179,13 @@ public final class WriteEncoder {
   }
 
   private void encode(Mutation mutation, long limitBytes, EncodedWrite write) throws IOException {
-    boolean replicated = Actions.isReplicated(mutation);
+    rules.check(mutation);
     boolean canEncode = canEncode(mutation);
     for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
       for (Cell cell : cells) {
-        if (!replicated) {
-          rules.check(cell);
-        }
         int cellBytes = cell.getSerializedSize();
-        if ((canEncode && cellBytes > limitBytes) || cell instanceof StreamedCell) {
+        if ((canEncode && cellBytes > limitBytes && !InputRules.isStoredForm(cell))
+            || cell instanceof StreamedCell) {
           write.replace(cell, encode(cell, limitBytes));
         } else {
           rules.observePlain(cell, cellBytes);
@@ -167,6 +195,14 @@ public final class WriteEncoder {
   }
 
   private EncodedValue encode(Cell cell, long limitBytes) throws IOException {
+    if (phoenix.ownsTableOf(CellUtil.cloneRow(cell))) {
+      throw rules.refuse(
+          cell,
+          "the cell is above the limit of "
+              + limitBytes
+              + " bytes, and this is a Phoenix table. Phoenix cannot read Cellguard's envelopes, so"
+              + " store a smaller value or raise HBase's limit");
+    }
     ValueWriter writer = new ValueWriter(cell, limitBytes, settings, workers, objects);
     try {
       return cell instanceof StreamedCell
@@ -182,7 +218,7 @@ public final class WriteEncoder {
   }
 
   private boolean canEncode(Mutation mutation) {
-    return mayEncode && mutation instanceof Put && !Actions.isReplicated(mutation);
+    return mayEncode && mutation instanceof Put && !rules.isReplicated(mutation);
   }
 
   private static boolean exceeds(Mutation mutation, long limitBytes) {

@@ -1,0 +1,69 @@
+package dev.cellguard.internal.table;
+
+import dev.cellguard.internal.write.WriteEncoder;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.TableNotFoundException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out whether a table is Phoenix's, for a user who may only write and while the master is
+ * down. So it reads no schema. Every user may look for Phoenix's catalog in {@code hbase:meta}, and
+ * only a cluster that has one is asked about the table's coprocessors.
+ */
+final class PhoenixCheck implements WriteEncoder.PhoenixLookup {
+  private static final long REMEMBER_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** A write to a region that is there does not wait longer than this to renew an answer. */
+  private static final long RENEWAL_WAIT_MS = 2_000;
+
+  /** Its name without and with namespace mapping. */
+  private static final TableName[] CATALOGS = {
+    TableName.valueOf("SYSTEM.CATALOG"), TableName.valueOf("SYSTEM:CATALOG")
+  };
+
+  /** Phoenix adds this endpoint to every table that it creates or maps. */
+  private static final String ENDPOINT = "ServerCachingService";
+
+  private final Guard guard;
+  private final TableName table;
+  private volatile @Nullable Boolean answer;
+  private volatile long askedNanos;
+
+  PhoenixCheck(Guard guard, TableName table) {
+    this.guard = guard;
+    this.table = table;
+  }
+
+  @Override
+  public boolean ownsTableOf(byte[] row) throws IOException {
+    if (answer == null) {
+      askedNanos = System.nanoTime();
+      answer = ask(row);
+    } else if (System.nanoTime() - askedNanos > REMEMBER_NANOS) {
+      askedNanos = System.nanoTime();
+      guard.workers().attempt(() -> answer = ask(row), RENEWAL_WAIT_MS);
+    }
+    return Boolean.TRUE.equals(answer);
+  }
+
+  private boolean ask(byte[] row) throws IOException {
+    for (TableName catalog : CATALOGS) {
+      if (exists(catalog)) {
+        return Endpoints.has(guard.side().table(table), row, ENDPOINT);
+      }
+    }
+    return false;
+  }
+
+  private boolean exists(TableName catalog) throws IOException {
+    try {
+      guard.cluster().backend(catalog).regionOf(HConstants.EMPTY_START_ROW);
+      return true;
+    } catch (TableNotFoundException absent) {
+      return false;
+    }
+  }
+}
