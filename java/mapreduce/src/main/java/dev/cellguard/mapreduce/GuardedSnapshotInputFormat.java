@@ -1,0 +1,20 @@
+package dev.cellguard.mapreduce;
+
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
+import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.RecordReader;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+
+/**
+ * A {@link TableSnapshotInputFormat} that gives true values and hides chunks. The scan's filter
+ * judges true values too. It is set up like its parent, and holds one row in memory at a time.
+ */
+public class GuardedSnapshotInputFormat extends TableSnapshotInputFormat {
+  @Override
+  public RecordReader<ImmutableBytesWritable, Result> createRecordReader(
+      InputSplit split, TaskAttemptContext context) {
+    return new SnapshotReader();
+  }
+}
