@@ -1,0 +1,61 @@
+package dev.cellguard.ecosystem;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.mapreduce.Export;
+import org.apache.hadoop.util.Tool;
+import org.apache.hadoop.util.ToolRunner;
+
+/** Runs HBase's MapReduce tools from their command lines, on Hadoop's local runner. */
+final class Tools {
+  private Tools() {}
+
+  static void succeeds(Configuration conf, Tool tool, Object... arguments) throws Exception {
+    assertThat(status(conf, tool, arguments))
+        .as("status of %s; -Dcellguard.test.log=warn shows why", tool.getClass().getSimpleName())
+        .isZero();
+  }
+
+  static int status(Configuration conf, Tool tool, Object... arguments) throws Exception {
+    String[] words = Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new);
+    return ToolRunner.run(conf, tool, words);
+  }
+
+  /** Dumps a table into a directory that does not exist yet. */
+  static Path export(Configuration conf, TableName table, Path directory) throws Exception {
+    succeeds(conf, new Export(), table, directory);
+    return directory;
+  }
+
+  /** Closes the site's write-ahead logs, and copies them all into a new directory. */
+  static Path copyLogs(Site site, Path directory) throws IOException {
+    for (ServerName server : site.admin().getRegionServers()) {
+      site.admin().rollWALWriter(server);
+    }
+    Files.createDirectories(directory);
+    // A log moves from the first to the second, and one that has just been opened is still empty.
+    for (String place : new String[] {"WALs", "oldWALs"}) {
+      try (Stream<Path> files = Files.walk(site.hbaseRoot().resolve(place))) {
+        for (Path log : files.filter(Tools::isLogOfUserTables).toList()) {
+          Path copy = directory.resolve(log.getFileName());
+          if (!Files.exists(copy) && log.toFile().length() > 0) {
+            Files.copy(log, copy);
+          }
+        }
+      }
+    }
+    return directory;
+  }
+
+  private static boolean isLogOfUserTables(Path file) {
+    return Files.isRegularFile(file) && file.getFileName().toString().matches("[^.].*\\.\\d+");
+  }
+}
