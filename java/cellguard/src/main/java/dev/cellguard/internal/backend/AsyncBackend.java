@@ -24,7 +24,6 @@ import org.apache.hadoop.hbase.client.RetriesExhaustedException;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.TableDescriptor;
 
 /** A backend whose futures complete on the stock client's event loops. */
 public final class AsyncBackend implements Backend {
@@ -73,11 +72,6 @@ public final class AsyncBackend implements Backend {
   @Override
   public ResultScanner scan(Scan scan) {
     return stock.getScanner(scan);
-  }
-
-  @Override
-  public TableDescriptor descriptor() throws IOException {
-    return Futures.await(stock.getDescriptor());
   }
 
   @Override

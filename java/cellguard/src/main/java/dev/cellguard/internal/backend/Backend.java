@@ -1,7 +1,5 @@
 package dev.cellguard.internal.backend;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.List;
@@ -12,7 +10,6 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.TableDescriptor;
 
 /**
  * A stock table. A reply is a {@code CheckAndMutateResult} for a conditional write and a {@code
@@ -31,9 +28,6 @@ public interface Backend {
   /** Opens a scanner, whose calls block. */
   ResultScanner scan(Scan scan) throws IOException;
 
-  /** Asks the master for the table's schema. Blocks. */
-  TableDescriptor descriptor() throws IOException;
-
   /** The region that holds a row, from the client's cache if it is there. May block. */
   RegionInfo regionOf(byte[] row) throws IOException;
 
@@ -46,11 +40,6 @@ public interface Backend {
    */
   default Backend impatient() {
     return this;
-  }
-
-  /** Completes when a row's region is there, and fails if a call would have given up on it. */
-  default CompletableFuture<?> regionBack(byte[] row) {
-    return completedFuture(true);
   }
 
   /** Reads a row, and waits for it. */

@@ -5,7 +5,6 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.TableDescriptor;
 
 /** A backend that changes only how actions are sent. */
 public abstract class ForwardingBackend implements Backend {
@@ -20,11 +19,6 @@ public abstract class ForwardingBackend implements Backend {
   @Override
   public ResultScanner scan(Scan scan) throws IOException {
     return delegate().scan(scan);
-  }
-
-  @Override
-  public TableDescriptor descriptor() throws IOException {
-    return delegate().descriptor();
   }
 
   @Override

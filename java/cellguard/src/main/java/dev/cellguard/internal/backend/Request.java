@@ -1,15 +1,14 @@
 package dev.cellguard.internal.backend;
 
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.apache.hadoop.hbase.HConstants;
-import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
 import org.jspecify.annotations.Nullable;
 
 /** An action in stored form, ready to send. One thread at a time has it. */
 public final class Request {
-  private final @Nullable Renewal renewal;
+  private final @Nullable Supplier<Row> renewal;
   private volatile Row row;
   private volatile String failedServer = "unknown";
   private @Nullable Future<?> outcome;
@@ -19,13 +18,7 @@ public final class Request {
   /** Kept from one attempt to the next by {@link Nonces}. */
   long nonce = HConstants.NO_NONCE;
 
-  /** Builds an action under fresh write ids. */
-  public interface Renewal {
-    /** {@code mayReplay} says whether stock retries can apply the result twice. */
-    Row build(boolean mayReplay);
-  }
-
-  private Request(Row row, @Nullable Renewal renewal) {
+  private Request(Row row, @Nullable Supplier<Row> renewal) {
     this.row = row;
     this.renewal = renewal;
   }
@@ -35,9 +28,9 @@ public final class Request {
     return new Request(row, null);
   }
 
-  /** A request that can be built again. */
-  public static Request renewable(Renewal renewal, boolean mayReplay) {
-    return new Request(renewal.build(mayReplay), renewal);
+  /** A request that carries coded values. {@code renewal} builds it anew, under fresh write ids. */
+  public static Request renewable(Supplier<Row> renewal) {
+    return new Request(renewal.get(), renewal);
   }
 
   /** What to send. */
@@ -46,9 +39,9 @@ public final class Request {
   }
 
   /** Takes fresh write ids for another attempt, since an id is applied at most once. */
-  public void renew(boolean mayReplay) {
+  public void renew() {
     if (renewal != null) {
-      row = renewal.build(mayReplay);
+      row = renewal.get();
     }
   }
 
@@ -83,8 +76,7 @@ public final class Request {
    * carries them beside it.
    */
   public boolean needsCellBlock() {
-    Row write = row instanceof CheckAndMutate ? ((CheckAndMutate) row).getAction() : row;
-    return renewal != null && write instanceof Put;
+    return renewal != null;
   }
 
   /** The server at which this request last failed in a batch. */

@@ -2,9 +2,12 @@ package dev.cellguard.internal.backend;
 
 import static java.util.Collections.singletonList;
 
+import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +26,6 @@ import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /** A backend that makes each call on the calling thread. */
@@ -51,13 +53,32 @@ public final class SyncBackend implements Backend {
   public CompletableFuture<Object> send(Request request) {
     List<Request> alone = singletonList(request);
     return request.needsCellBlock()
-        ? sendAll(alone).get(0)
+        ? asSingleCall(request, sendAll(alone).get(0))
         : Nonces.sending(alone, () -> sendOne(request));
   }
 
   @Override
   public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
     return Nonces.sending(requests, () -> sendBatch(requests));
+  }
+
+  /** The call for several mutations of a row reports its failure once for each of them. */
+  private static CompletableFuture<Object> asSingleCall(
+      Request request, CompletableFuture<Object> reply) {
+    Row row = request.row();
+    Row write = row instanceof CheckAndMutate ? ((CheckAndMutate) row).getAction() : row;
+    Throwable failure = reply.handle((value, error) -> error).join();
+    if (failure == null
+        || !(write instanceof RowMutations)
+        || failure.getClass() == InterruptedIOException.class) {
+      return reply;
+    }
+    List<Row> parts = new ArrayList<>(Actions.mutationsOf(write));
+    return Futures.failed(
+        new RetriesExhaustedWithDetailsException(
+            Collections.nCopies(parts.size(), failure),
+            parts,
+            Collections.nCopies(parts.size(), request.failedServer())));
   }
 
   private CompletableFuture<Object> sendOne(Request request) {
@@ -98,11 +119,6 @@ public final class SyncBackend implements Backend {
   @Override
   public ResultScanner scan(Scan scan) throws IOException {
     return stock.getScanner(scan);
-  }
-
-  @Override
-  public TableDescriptor descriptor() throws IOException {
-    return stock.getDescriptor();
   }
 
   @Override

@@ -37,11 +37,6 @@ public final class WaitingBackend extends ForwardingBackend {
     return new WaitingBackend(backend.impatient());
   }
 
-  @Override
-  public CompletableFuture<?> regionBack(byte[] row) {
-    return backend.regionBack(row);
-  }
-
   private static CompletableFuture<Object> awaited(CompletableFuture<Object> reply) {
     try {
       return CompletableFuture.completedFuture(Futures.await(reply));

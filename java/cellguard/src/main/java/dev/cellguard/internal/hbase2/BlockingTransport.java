@@ -154,7 +154,7 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
     @Override
     public CompletableFuture<Object> send(Request request) {
       if (request.needsCellBlock() && readMs != writeMs) {
-        // A batch takes a conditional write for a read, which the call for one does not.
+        // A batch takes all but a lone mutation for a read, which the call for one does not.
         return on(builder(CallerRunsPool.DIRECT).setReadRpcTimeout((int) writeMs)).send(request);
       }
       return (Actions.mayReadReplica(request.row()) ? on(builder(pool)) : direct).send(request);

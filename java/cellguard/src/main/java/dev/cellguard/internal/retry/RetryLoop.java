@@ -212,7 +212,7 @@ final class RetryLoop {
     for (Item item : round) {
       if (item.error != null) {
         // Even a clear failure may have come after part of its batch was applied.
-        item.request.renew(transport.mayReplay());
+        item.request.renew();
       }
       requests.add(item.request);
     }
@@ -351,10 +351,28 @@ final class RetryLoop {
 
   private void endWait(Item item, Throwable cause) {
     if (mode == Mode.IMPATIENT && Fault.of(cause) == Fault.ABSENT && !mayBeApplied(item)) {
-      item.completeExceptionally(new RegionAwayException(cause));
+      item.completeExceptionally(new RegionAwayException(cause, () -> regionBack(item)));
     } else {
       giveUp(item, cause, elapsedMs() + RegionGates.SWEEP_INTERVAL_MS >= budget.timeoutMs());
     }
+  }
+
+  private CompletableFuture<Boolean> regionBack(Item item) {
+    CompletableFuture<Boolean> back = new CompletableFuture<>();
+    byte[] row = item.action().getRow();
+    Futures.onDone(
+        engine.regionBack(transport.table(), row, budget),
+        (unused, failure) ->
+            Futures.complete(
+                back,
+                true,
+                failure == null || Fault.of(failure) == Fault.REJECTED
+                    ? failure
+                    : Errors.exhausted(
+                        Locations.of(transport.table(), row),
+                        elapsedMs(),
+                        Fault.causeOf(failure))));
+    return back;
   }
 
   /** Fails an item with the type of exception that the stock client would have used. */

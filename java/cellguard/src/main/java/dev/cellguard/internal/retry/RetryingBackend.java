@@ -46,11 +46,6 @@ final class RetryingBackend extends ForwardingBackend {
     return new RetryingBackend(engine, transport, RetryLoop.Mode.IMPATIENT);
   }
 
-  @Override
-  public CompletableFuture<?> regionBack(byte[] row) {
-    return engine.regionBack(table, row, transport.budget());
-  }
-
   private List<CompletableFuture<Object>> deliver(List<Request> requests, boolean asBatch) {
     long nowMs = engine.scheduler.nowMs();
     boolean isClear = true;

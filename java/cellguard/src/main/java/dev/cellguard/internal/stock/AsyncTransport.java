@@ -12,10 +12,12 @@ import dev.cellguard.internal.retry.Transport;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 
 /** The stock handles behind one asynchronous table. They differ only in how they retry. */
@@ -53,8 +55,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   /** Returns the same table with another timeout for the requests of a batch. */
   public AsyncTransport withRpcTimeoutMs(long timeoutMs) {
-    return new AsyncTransport(
-        engine, () -> builders.get().setRpcTimeout(timeoutMs, MILLISECONDS), budget, keepsNonces);
+    return with(builder -> builder.setRpcTimeout(timeoutMs, MILLISECONDS));
   }
 
   /** Returns the table with the user's own options. */
@@ -69,7 +70,10 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   @Override
   public CompletableFuture<Object> send(Request request) {
-    return once.send(request);
+    // As a batch, it would otherwise lose the write timeout that its own call has.
+    return request.needsCellBlock() && request.row() instanceof RowMutations
+        ? withRpcTimeoutMs(plain.getWriteRpcTimeout(MILLISECONDS)).once.send(request)
+        : once.send(request);
   }
 
   @Override
@@ -79,8 +83,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   @Override
   public Backend within(long timeoutMs) {
-    return new AsyncBackend(
-        quiet(builders, 1).setOperationTimeout(timeoutMs, MILLISECONDS).build(), false);
+    return with(builder -> builder.setOperationTimeout(timeoutMs, MILLISECONDS));
   }
 
   @Override
@@ -116,6 +119,10 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
   @Override
   public boolean keepsNonces() {
     return keepsNonces;
+  }
+
+  private AsyncTransport with(UnaryOperator<AsyncTableBuilder<AdvancedScanResultConsumer>> option) {
+    return new AsyncTransport(engine, () -> option.apply(builders.get()), budget, keepsNonces);
   }
 
   /** Each stock scanner has metrics of its own, so a second leg would make the caller's wrong. */

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.write;
 
 import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.backend.RoomyCell;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.monitor.TableMetrics;
@@ -88,14 +89,13 @@ public final class EncodedWrite {
       return Request.of(action);
     }
     return Request.renewable(
-        replayable -> {
+        () -> {
           List<Mutation> stored = new ArrayList<>();
           for (Mutation mutation : Actions.mutationsOf(action)) {
             stored.add(mutation instanceof Put ? store((Put) mutation, coded) : mutation);
           }
           return Actions.withMutations(action, stored);
-        },
-        false);
+        });
   }
 
   private static Metric bytesIn(Placement placement) {
@@ -115,6 +115,8 @@ public final class EncodedWrite {
       }
       families.put(family.getKey(), stored);
     }
-    return Copies.withOptions(new Put(put.getRow(), put.getTimestamp(), families), put);
+    Put stored = new Put(put.getRow(), put.getTimestamp(), families);
+    RoomyCell.lead(stored);
+    return Copies.withOptions(stored, put);
   }
 }

@@ -39,7 +39,6 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.ipc.CallTimeoutException;
 import org.apache.hadoop.hbase.quotas.RpcThrottlingException;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -319,11 +318,6 @@ final class ModelCluster implements Regions {
     @Override
     public ResultScanner scan(Scan scan) {
       throw new UnsupportedOperationException("Small writes need no scan");
-    }
-
-    @Override
-    public TableDescriptor descriptor() {
-      throw new UnsupportedOperationException("Small writes need no schema");
     }
 
     @Override

@@ -32,6 +32,7 @@ import org.apache.hadoop.hbase.client.HTable;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -185,10 +186,13 @@ class ConnectionTest extends Fixture {
     table.batch(List.of(increment, put("d", LARGE), increment), new Object[3]);
     table.put(put("e", Q));
     table.batch(List.of(increment, put("f", Q)), new Object[2]);
+    table.mutateRow(RowMutations.of(List.of(put("g", LARGE))));
 
     assertThat(requests())
         .extracting(seen -> seen.method() + " " + seen.actions())
-        .containsExactly("Multi 1", "Multi 1", "Multi 1", "Multi 1", "Mutate 1", "Multi 2");
+        .containsExactly(
+            "Multi 1", "Multi 1", "Multi 1", "Multi 1", "Mutate 1", "Multi 2", "Multi 1");
+    assertThat(requests()).allMatch(seen -> seen.messageBytes() < 1_000);
     assertThat(table.incrementColumnValue(Q, F, Q, 0)).isEqualTo(3);
   }
 

@@ -36,10 +36,15 @@ public final class Requests implements RegionCoprocessor, RegionObserver {
   private final CountDownLatch written = new CountDownLatch(1);
 
   /** What the server knew of a request. */
-  record Seen(String method, int actions, String label, int timeoutMs) {
+  record Seen(String method, int actions, String label, int timeoutMs, int messageBytes) {
     static Seen in(Result row) {
       String[] words = Bytes.toString(row.getValue(ScratchTable.family(), COLUMN)).split(" ");
-      return new Seen(words[0], Integer.parseInt(words[1]), words[2], Integer.parseInt(words[3]));
+      return new Seen(
+          words[0],
+          Integer.parseInt(words[1]),
+          words[2],
+          Integer.parseInt(words[3]),
+          Integer.parseInt(words[4]));
     }
   }
 
@@ -60,7 +65,15 @@ public final class Requests implements RegionCoprocessor, RegionObserver {
             : 1;
     String label = Bytes.toString(call.getRequestAttribute(LABEL));
     String seen =
-        call.getMethod().getName() + " " + actions + " " + label + " " + call.getTimeout();
+        call.getMethod().getName()
+            + " "
+            + actions
+            + " "
+            + label
+            + " "
+            + call.getTimeout()
+            + " "
+            + call.getParam().getSerializedSize();
     put.addColumn(ScratchTable.family(), COLUMN, Bytes.toBytes(seen));
   }
 
