@@ -47,7 +47,7 @@ fn saturate(value: u64) -> i64 {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_classifyFault<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_classifyFault<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     lineage: JString<'local>,
@@ -62,7 +62,7 @@ extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_classifyFault<'
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_stockWaitMs<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_stockWaitMs<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     retries: i32,
@@ -75,7 +75,7 @@ extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_stockWaitMs<'lo
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_stockRetries<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_stockRetries<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     wait_ms: i64,
@@ -88,7 +88,7 @@ extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_stockRetries<'l
 
 /// Brings `history` up to date, with the pause and limit of the step, and returns the step's name.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_afterFailure<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_afterFailure<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     budget: JObject<'local>,
@@ -136,7 +136,7 @@ extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_afterFailure<'l
 
 /// Brings `probes` up to date, with the pause before the next, and returns the verdict's name.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_cellguard_internal_retry_RetryPolicy_afterFailedProbe<'local>(
+extern "system" fn Java_dev_cellguard_internal_codec_Native_afterFailedProbe<'local>(
     env: EnvUnowned<'local>,
     _class: JClass<'local>,
     probes: JObject<'local>,

@@ -74,7 +74,9 @@ class StockOptionsTest {
     }
 
     assertThat(jars).hasSizeGreaterThanOrEqualTo(3);
-    assertThat(found).containsExactlyInAnyOrderElementsOf(accounted());
+    List<String> accounted = accounted();
+    assertThat(found.stream().filter(option -> !accounted.contains(option))).as("new").isEmpty();
+    assertThat(accounted.stream().filter(option -> !found.contains(option))).as("gone").isEmpty();
   }
 
   private static List<String> accounted() throws IOException {
@@ -88,7 +90,7 @@ class StockOptionsTest {
 
   private static List<Path> clientJars() {
     return System.getProperties().stringPropertyNames().stream()
-        .filter(name -> name.startsWith(CLIENT_PROPERTY))
+        .filter(name -> name.startsWith(CLIENT_PROPERTY) && !name.endsWith("unsupported"))
         .flatMap(name -> Arrays.stream(System.getProperty(name).split(File.pathSeparator)))
         .map(Path::of)
         .filter(jar -> jar.getFileName().toString().matches("hbase-client-.*(?<!-tests)\\.jar"))

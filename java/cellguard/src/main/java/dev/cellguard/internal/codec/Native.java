@@ -102,4 +102,21 @@ public final class Native {
 
   /** Syncs, and releases the directory. A second call does nothing. */
   public static native void closeSpool(long handle) throws RefusedException;
+
+  /** Names the fault of an exception, given the simple names of its class and superclasses. */
+  public static native String classifyFault(String lineage, String origin);
+
+  /** The time that the stock client would spend pausing before it gave up. */
+  public static native long stockWaitMs(int retries, long pauseMs);
+
+  /** The retries after which a stock client has paused for at least {@code waitMs}. */
+  public static native long stockRetries(long waitMs, long pauseMs);
+
+  /** Updates a call's history, and names its next step. {@code RetryPolicy} has the types. */
+  public static native String afterFailure(
+      Object budget, Object history, Object attempt, String fault, long seed);
+
+  /** Updates a gate's probes, and names the verdict. {@code RetryPolicy} has the types. */
+  public static native String afterFailedProbe(
+      Object probes, String fault, long ageMs, long idleMs, long seed);
 }

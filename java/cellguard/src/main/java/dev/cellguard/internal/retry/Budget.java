@@ -2,6 +2,7 @@ package dev.cellguard.internal.retry;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.cellguard.internal.codec.Native;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
@@ -82,8 +83,7 @@ public final class Budget {
     it.retries = Math.max(it.retries, 0);
     it.pauseMs = Math.max(it.pauseMs, 0);
     it.overloadPauseMs = Math.max(it.pauseMs, it.statedOverloadPauseMs);
-    long wantedMs =
-        it.isWaitChosen ? it.waitMs : RetryPolicy.stockWaitMs((int) it.retries, it.pauseMs);
+    long wantedMs = it.isWaitChosen ? it.waitMs : Native.stockWaitMs((int) it.retries, it.pauseMs);
     it.waitMs = Math.min(wantedMs, FOREVER_MS);
     it.timeoutMs = it.timeoutMs <= 0 ? FOREVER_MS : Math.min(it.timeoutMs, FOREVER_MS);
     return it;
@@ -160,7 +160,7 @@ public final class Budget {
   /** Returns the stock retries with which {@link #SCAN_PAUSE_MS} lasts for {@link #waitMs}. */
   public int scanRetries() {
     // HBase adds one, and its blocking client loops over the number.
-    return (int) Math.min(RetryPolicy.stockRetries(waitMs, SCAN_PAUSE_MS), 1_000_000);
+    return (int) Math.min(Native.stockRetries(waitMs, SCAN_PAUSE_MS), 1_000_000);
   }
 
   /** Tells whether the user wants each call to be tried exactly once. */

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.retry;
 
 import dev.cellguard.internal.backend.RegionLookupException;
+import dev.cellguard.internal.codec.Native;
 import dev.cellguard.internal.support.Futures;
 import java.net.SocketException;
 import java.util.List;
@@ -47,7 +48,7 @@ public enum Fault {
             for (Class<?> next = type; next != null; next = next.getSuperclass()) {
               lineage.add(next.getSimpleName());
             }
-            return Fault.valueOf(RetryPolicy.classifyFault(lineage.toString(), name()));
+            return Fault.valueOf(Native.classifyFault(lineage.toString(), name()));
           }
         };
 

@@ -1,5 +1,7 @@
 package dev.cellguard.internal.retry;
 
+import dev.cellguard.internal.codec.Native;
+
 /**
  * The policy in the native core. Its peer, {@code retries.rs}, reads and writes the fields of the
  * classes here and of {@link Budget} by name, and constants cross by name too.
@@ -68,7 +70,8 @@ final class RetryPolicy {
       next.attempts = attempts;
       next.strikes = strikes;
       next.waitedMs = waitedMs;
-      next.step = Step.valueOf(afterFailure(budget, next, attempt, attempt.fault.name(), seed));
+      next.step =
+          Step.valueOf(Native.afterFailure(budget, next, attempt, attempt.fault.name(), seed));
       return next;
     }
 
@@ -101,7 +104,8 @@ final class RetryPolicy {
      * Records a failure {@code ageMs} after the gate closed, {@code idleMs} after the last wait.
      */
     Verdict after(Throwable error, long ageMs, long idleMs, long seed) {
-      return Verdict.valueOf(afterFailedProbe(this, Fault.of(error).name(), ageMs, idleMs, seed));
+      return Verdict.valueOf(
+          Native.afterFailedProbe(this, Fault.of(error).name(), ageMs, idleMs, seed));
     }
 
     /** The pause before the next probe. */
@@ -109,16 +113,4 @@ final class RetryPolicy {
       return pauseMs;
     }
   }
-
-  static native String classifyFault(String lineage, String origin);
-
-  static native long stockWaitMs(int retries, long pauseMs);
-
-  static native long stockRetries(long waitMs, long pauseMs);
-
-  static native String afterFailure(
-      Object budget, Object history, Object attempt, String fault, long seed);
-
-  static native String afterFailedProbe(
-      Object probes, String fault, long ageMs, long idleMs, long seed);
 }

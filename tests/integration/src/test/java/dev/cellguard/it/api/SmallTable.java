@@ -1,8 +1,8 @@
 package dev.cellguard.it.api;
 
-import dev.cellguard.Cellguard;
 import dev.cellguard.it.differential.Housekeeper;
 import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.it.dropin.Hooks;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
@@ -109,7 +109,7 @@ final class SmallTable implements AutoCloseable {
   }
 
   Connection connect() throws IOException {
-    return closedLater(Cellguard.connect(conf));
+    return closedLater(Hooks.connect(conf));
   }
 
   Table guarded() throws IOException {
@@ -117,7 +117,7 @@ final class SmallTable implements AutoCloseable {
   }
 
   AsyncConnection connectAsync() throws IOException {
-    return closedLater(Cellguard.wrap(ConnectionFactory.createAsyncConnection(conf).join()));
+    return closedLater(Hooks.connectAsync(conf));
   }
 
   /** Closes the guarded clients, which finishes their background work. */
@@ -158,7 +158,7 @@ final class SmallTable implements AutoCloseable {
 
   /** Runs one piece of work on a connection of its own, whose sweeps have ended on return. */
   void swept(ThrowingConsumer<Table> work) throws IOException {
-    try (Connection connection = Cellguard.connect(conf)) {
+    try (Connection connection = Hooks.connect(conf)) {
       work.accept(connection.getTable(name()));
     }
   }

@@ -4,8 +4,8 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.reclaim.RowSweeper;
-import dev.cellguard.internal.support.Versions;
 import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.it.dropin.Hooks;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -169,11 +169,7 @@ final class Tables implements AutoCloseable {
       return side(
           guardedName, Cellguard.wrap(ConnectionFactory.createConnection(conf)), async, true);
     }
-    Configuration hooked = new Configuration(conf);
-    if (Versions.IS_HBASE_2) {
-      hooked.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
-    }
-    hooked.set("hbase.client.async.connection.impl", "dev.cellguard.GuardedAsyncConnection");
+    Configuration hooked = Hooks.inXml(conf);
     AsyncConnection async = ConnectionFactory.createAsyncConnection(hooked).join();
     return side(guardedName, ConnectionFactory.createConnection(hooked), async, true);
   }

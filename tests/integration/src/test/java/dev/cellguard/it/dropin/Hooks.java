@@ -3,6 +3,7 @@ package dev.cellguard.it.dropin;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.Cellguard;
+import dev.cellguard.internal.support.Versions;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.AsyncConnection;
@@ -18,10 +19,11 @@ public final class Hooks {
 
   private Hooks() {}
 
-  /** A copy of a configuration that also reads a file with both hooks. */
+  /** A copy of a configuration that also reads a file with the hooks. HBase 3 needs only one. */
   public static Configuration inXml(Configuration stock) {
     Configuration conf = new Configuration(stock);
-    conf.addResource(requireNonNull(Hooks.class.getResource("hooks-site.xml")));
+    String file = Versions.IS_HBASE_2 ? "hooks-site.xml" : "hooks-site-3.xml";
+    conf.addResource(requireNonNull(Hooks.class.getResource(file)));
     return conf;
   }
 

@@ -6,6 +6,7 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm;
 import dev.cellguard.it.differential.Housekeeper;
 import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.it.dropin.Hooks;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.ThreadRunner;
@@ -111,7 +112,7 @@ abstract class ExternalFixture {
   }
 
   Connection connect(String... settings) throws IOException {
-    return Cellguard.connect(configuration(settings));
+    return Hooks.connect(configuration(settings));
   }
 
   ScratchTable tableWith(UnaryOperator<ColumnFamilyDescriptorBuilder> family) throws IOException {
