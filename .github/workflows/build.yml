@@ -29,7 +29,7 @@ jobs:
       - name: Allow the noexec test its own mount namespace
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: ./dev lint
-      - run: ./dev test jvmTest containerTest
+      - run: ./dev test jvmTest phoenixTest containerTest
 
   release:
     runs-on: ubuntu-24.04

@@ -1,9 +1,12 @@
 package dev.cellguard.mapreduce;
 
+import java.io.IOException;
+import java.util.List;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hbase.mapreduce.MultiTableSnapshotInputFormat;
 import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
@@ -13,6 +16,11 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
  * time.
  */
 public class GuardedMultiSnapshotInputFormat extends MultiTableSnapshotInputFormat {
+  @Override
+  public List<InputSplit> getSplits(JobContext job) throws IOException, InterruptedException {
+    return SnapshotSplit.copiesOf(super.getSplits(job));
+  }
+
   @Override
   public RecordReader<ImmutableBytesWritable, Result> createRecordReader(
       InputSplit split, TaskAttemptContext context) {
