@@ -1,5 +1,6 @@
 package dev.cellguard.it.differential;
 
+import dev.cellguard.internal.support.Versions;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.hbase.client.AsyncTable;
@@ -16,7 +17,8 @@ final class OlderConditions {
   private OlderConditions() {}
 
   static boolean viaArguments(Side side, CheckAndMutate it) throws IOException {
-    if (it.hasFilter() || !it.getTimeRange().isAllTime()) {
+    // HBase 3 has removed these methods.
+    if (it.hasFilter() || !it.getTimeRange().isAllTime() || !Versions.IS_HBASE_2) {
       return viaBuilder(side, it);
     }
     Table table = side.table();
