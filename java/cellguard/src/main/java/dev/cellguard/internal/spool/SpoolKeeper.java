@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
@@ -78,7 +79,7 @@ public final class SpoolKeeper implements Closeable {
     threads.setKeepAliveTime(10, SECONDS);
     threads.allowCoreThreadTimeOut(true);
     // A closed spool has been synced.
-    threads.setRejectedExecutionHandler(new ScheduledThreadPoolExecutor.DiscardPolicy());
+    threads.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
   }
 
   /** Replays in the background, unless there is nothing or a running program has the spool. */

@@ -55,7 +55,7 @@ final class Chaos {
       }
     } catch (IOException | ExecutionException declined) {
       admin.majorCompact(table);
-      admin.runCatalogScan();
+      admin.runCatalogJanitor();
       return false;
     }
     done.merge(event, 1, Integer::sum);
