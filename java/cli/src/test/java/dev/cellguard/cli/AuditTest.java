@@ -207,7 +207,8 @@ class AuditTest {
               tuple("four", 4L, "plain"));
       assertThat(audit.families().get(0).columns()).hasSize(1);
       assertThat(audit.chunkCells()).isEqualTo(5);
-      assertThat(audit.chunkBytes()).isEqualTo(300_000);
+      // Each chunk has 16 bytes that authenticate it.
+      assertThat(audit.chunkBytes()).isEqualTo(300_000 + 5 * 16);
       assertThat(audit.advice().verdict()).isEqualTo("leave");
       assertThat(audit.advice().details()).last().asString().contains("cellguard verify");
     }

@@ -127,6 +127,14 @@ class SoundnessTest {
   }
 
   @Test
+  void auditDoesNotPassOverMissingBlocks() {
+    assertThat(run(0, "audit --json damaged").out())
+        .contains("\"missingValues\":2", "\"verdict\":\"repair\"");
+    assertThat(run(0, "audit --json sound").out())
+        .contains("\"missingValues\":0", "\"verdict\":\"leave\"");
+  }
+
+  @Test
   void aPlanToUnwrapCountsTheValuesThatTheLimitHoldsBack() {
     assertThat(run(7, "-Dhbase.server.keyvalue.maxsize=100000 unwrap sound").out())
         .containsPattern("values +2\n")

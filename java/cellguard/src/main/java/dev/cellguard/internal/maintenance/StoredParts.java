@@ -3,11 +3,13 @@ package dev.cellguard.internal.maintenance;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.support.Locations;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,18 @@ public final class StoredParts {
   /** Whether the cell is one of Cellguard's own, such as a chunk. */
   public static boolean isReserved(Cell cell) {
     return Marks.isReserved(cell);
+  }
+
+  /**
+   * The write id, as {@code StoredForm} spells it, if the cell is a chunk and no label or receipt.
+   */
+  public static Optional<String> writeIdOfChunk(Cell cell) {
+    ReservedNames names = ReservedNames.of(cell, 0);
+    return names == null
+            || CellUtil.matchingQualifier(cell, names.label)
+            || CellUtil.matchingQualifier(cell, names.receipt)
+        ? Optional.empty()
+        : Optional.of(names.id.toString());
   }
 
   /** Whether the cell looks like an envelope, sound or not. */

@@ -21,7 +21,11 @@ final class Advisor {
   private Advisor() {}
 
   static Advice advise(
-      Sizes sizes, Function<Form, Stored> stored, Plan plan, Audit.Options options) {
+      Sizes sizes,
+      Function<Form, Stored> stored,
+      long missingValues,
+      Plan plan,
+      Audit.Options options) {
     Advice bySize =
         plan.phoenix()
             ? forPhoenix(sizes, stored, plan.limit())
@@ -50,6 +54,15 @@ final class Advisor {
     }
     if (options.sample() < 1) {
       details.add("This rests on a sample. The rows left out may hold larger values.");
+    }
+    if (missingValues > 0) {
+      details.add(
+          0,
+          ("The chunks or the object of "
+                  + count(missingValues, "value")
+                  + " are missing, so reads fail.")
+              + " Run cellguard verify to name them. As for sizes:");
+      return new Advice("repair", "Restore the damaged values", details);
     }
     return misfit
         ? new Advice("another-engine", "Consider another engine", details)

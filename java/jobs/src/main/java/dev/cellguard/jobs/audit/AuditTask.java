@@ -40,13 +40,16 @@ final class AuditTask implements RegionTask<TableTally> {
     Plan plan = Objects.requireNonNull(plans.get(rows.table()));
     TableTally tally = new TableTally(plan, options);
     for (Plan.Family family : plan.families()) {
+      BlockCensus census = new BlockCensus(context, rows.tableName());
       context.scan(
           rows.tableName(),
           scan(rows, family),
           cell -> {
             int storedBytes = family.mob() ? cell.getValueLength() : statedLength(cell);
             throttle.pay(tally.see(family.name(), cell, storedBytes));
+            census.see(cell, storedBytes);
           });
+      tally.addMissing(census.finish());
     }
     findings.accept(tally);
   }

@@ -19,6 +19,7 @@ public record TableAudit(
     Map<String, Stored> placements,
     long chunkCells,
     long chunkBytes,
+    long missingValues,
     Advice advice) {
 
   /** The cell limit, where it was read, and the share of it above which a cell is near. */

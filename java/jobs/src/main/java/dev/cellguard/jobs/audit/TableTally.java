@@ -29,6 +29,7 @@ final class TableTally implements Serializable {
   private final LargestCells largest;
   private long chunkCells;
   private long chunkBytes;
+  private long missingValues;
 
   TableTally(Plan plan, Audit.Options options) {
     this.plan = plan;
@@ -55,8 +56,10 @@ final class TableTally implements Serializable {
                 cell.getQualifierLength(),
                 storedBytes);
     if (StoredParts.isReserved(cell)) {
-      chunkCells++;
-      chunkBytes += storedBytes;
+      if (storedBytes > 0 && StoredParts.writeIdOfChunk(cell).isPresent()) {
+        chunkCells++;
+        chunkBytes += storedBytes;
+      }
     } else if (StoredParts.mayBeEnvelope(cell)) {
       seeEnvelope(family, cell, cellBytes);
     } else {
@@ -65,7 +68,13 @@ final class TableTally implements Serializable {
     return cellBytes;
   }
 
+  /** Counts values, seen already, whose chunks or object are missing. */
+  void addMissing(long values) {
+    missingValues += values;
+  }
+
   void add(TableTally other) {
+    missingValues += other.missingValues;
     other.families.forEach((name, family) -> family(name).add(family));
     other.forms.forEach((form, tally) -> form(form).add(tally));
     largest.add(other.largest);
@@ -93,7 +102,8 @@ final class TableTally implements Serializable {
         placements,
         chunkCells,
         chunkBytes,
-        Advisor.advise(sizes, form -> form(form).result(), plan, options));
+        missingValues,
+        Advisor.advise(sizes, form -> form(form).result(), missingValues, plan, options));
   }
 
   private void seeEnvelope(String family, Cell cell, long cellBytes) throws IOException {

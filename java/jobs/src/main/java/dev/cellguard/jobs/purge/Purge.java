@@ -95,8 +95,9 @@ public final class Purge {
     }
     List<String> removed = root == null ? List.of() : removeObjects(root, objects, execute);
     noteCopies();
-    long chunks = keys.stream().filter(StoredParts::isReserved).count();
-    return new Outcome(keys.size() - chunks, chunks, removed, List.copyOf(remains));
+    long cells = keys.stream().filter(key -> !StoredParts.isReserved(key)).count();
+    long chunks = keys.stream().filter(key -> StoredParts.writeIdOfChunk(key).isPresent()).count();
+    return new Outcome(cells, chunks, removed, List.copyOf(remains));
   }
 
   private List<Cell> keys(boolean deletedToo) throws IOException {
