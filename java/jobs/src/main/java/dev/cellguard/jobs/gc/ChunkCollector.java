@@ -14,9 +14,7 @@ import dev.cellguard.jobs.TaskRunner;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
@@ -57,16 +55,13 @@ public final class ChunkCollector {
     LongAdder deadBytes = new LongAdder();
     LongAdder appended = new LongAdder();
     LongAdder skips = new LongAdder();
-    Set<TableName> chosen = new LinkedHashSet<>(tables);
-    for (TableName table : tables.isEmpty() ? context.admin().listTableNames() : new TableName[0]) {
-
-      if (context.admin().isTableEnabled(table)) {
-        chosen.add(table);
-      } else {
-        skips.increment();
-        skipped.accept("table " + table + " is not enabled");
-      }
-    }
+    List<TableName> chosen =
+        context.namedOrAll(
+            tables,
+            why -> {
+              skips.increment();
+              skipped.accept(why);
+            });
     context.requireSightOf(chosen);
     runner.run(
         "chunks",

@@ -169,9 +169,7 @@ public final class ObjectCollector {
                 .build()));
     // Before the scan to refuse quickly, and after it for a peer that was added meanwhile.
     peersToMark(cluster);
-    snapshots +=
-        new ReferenceScan(cluster, runner, owner, options.hbaseRoots(), id -> reached.add(id, 0))
-            .run();
+    snapshots += new ReferenceScan(cluster, runner, owner, options, id -> reached.add(id, 0)).run();
     for (ReplicationPeerDescription peer : peersToMark(cluster)) {
       try (JobContext next =
           JobContext.open(PeerSettings.of(cluster.stock().getConfiguration(), peer))) {

@@ -4,6 +4,7 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.maintenance.ObjectId;
 import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RegionStores;
 import dev.cellguard.jobs.RegionTask;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.Sink;
@@ -13,6 +14,7 @@ import dev.cellguard.jobs.gc.Catalog.Entry;
 import dev.cellguard.jobs.gc.Catalog.LiveTable;
 import dev.cellguard.jobs.gc.Catalog.Snapshot;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -35,10 +37,14 @@ import org.jspecify.annotations.Nullable;
 final class ReferenceScan {
   private static final int MAX_ROUNDS = 10;
 
+  /** By default HBase flushes a region within an hour of a write. */
+  private static final Duration FLUSHED_WITHIN = Duration.ofDays(1);
+
   private final JobContext context;
   private final TaskRunner runner;
   private final UUID owner;
   private final Sink<ObjectId> reached;
+  private final boolean mustFlush;
   private final @Nullable HBaseFiles files;
   private final List<String> whyNoFiles = new ArrayList<>();
 
@@ -49,7 +55,7 @@ final class ReferenceScan {
       JobContext context,
       TaskRunner runner,
       UUID owner,
-      List<String> hbaseRoots,
+      ObjectCollector.Options options,
       Sink<ObjectId> reached)
       throws IOException {
 
@@ -57,7 +63,8 @@ final class ReferenceScan {
     this.runner = runner;
     this.owner = owner;
     this.reached = reached;
-    this.files = HBaseFiles.find(context, hbaseRoots, whyNoFiles).orElse(null);
+    this.mustFlush = options.execute() && options.grace().compareTo(FLUSHED_WITHIN) < 0;
+    this.files = HBaseFiles.find(context, options.hbaseRoots(), whyNoFiles).orElse(null);
   }
 
   /** Throws unless the scan is complete. Returns how many snapshots the cluster has. */
@@ -103,7 +110,7 @@ final class ReferenceScan {
 
   private void scanTables(List<TableName> tables) throws IOException {
     try {
-      runner.run("mark", context, new TableTask(owner), context.ranges(tables), reached);
+      runner.run("mark", context, new TableTask(owner, mustFlush), context.ranges(tables), reached);
     } catch (TableNotEnabledException e) {
       throw new RefusedException(
           e.getMessage() + ", and may hold references; enable or drop it, or use --chunks-only", e);
@@ -133,10 +140,14 @@ final class ReferenceScan {
     }
   }
 
-  record TableTask(UUID owner) implements RegionTask<ObjectId> {
+  record TableTask(UUID owner, boolean flush) implements RegionTask<ObjectId> {
     @Override
     public void run(JobContext context, RowRange rows, Sink<ObjectId> findings) throws IOException {
       new StoredCells(context, rows).kept(cell -> report(rows.tableName(), cell, owner, findings));
+      if (flush) {
+        // An unlogged write may hide an envelope at its own timestamp, which a crash would bare.
+        new RegionStores(context, context.admin().getDescriptor(rows.tableName())).flush(rows);
+      }
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.cellguard.internal.maintenance.RowCleaner;
 import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RegionStores;
 import dev.cellguard.jobs.RegionTask;
 import dev.cellguard.jobs.RowRange;
 import dev.cellguard.jobs.ServerLimit;
@@ -68,7 +69,9 @@ public final class Unwrap {
         // Chunks go before the compaction, so that it frees their space too.
         clean(context, rows, cleaner::sweep);
         if (!rewrites.heldBackAny()) {
-          new StoreMerger(context, schema).merge(rows, unwrapper.metAny);
+          // A plain cell wins over the envelope at its timestamp only by being in a later file,
+          // and a bulk load forgets the order of files.
+          new RegionStores(context, schema).merge(rows, unwrapper.metAny);
           clean(context, rows, cleaner::clear);
         }
         context.scanRowsWithChunks(rows, row -> rewrites.add(Count.ROWS_WITH_CHUNKS, 1));

@@ -1,10 +1,8 @@
-package dev.cellguard.jobs.rewrite;
+package dev.cellguard.jobs;
 
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.maintenance.ServerChannels;
 import dev.cellguard.internal.maintenance.Threads;
-import dev.cellguard.jobs.JobContext;
-import dev.cellguard.jobs.RowRange;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -27,15 +25,13 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hbase.thirdparty.com.google.protobuf.ServiceException;
 
 /**
- * Flushes and major-compacts the regions of a range, and waits for proof that they have been.
- *
- * <p>A plain cell replaces an envelope at the same timestamp, and wins only by being in a later
- * file. A bulk load forgets the order of files, so the two must be merged.
+ * Flushes or major-compacts the regions of a range, through any splits and moves, and waits for
+ * proof that it is done.
  *
  * <p>HBase only queues a compaction, and does not say when it has ended or whether it took every
  * file. The proof is in a store's list of files: all that it had go at once.
  */
-final class StoreMerger {
+public final class RegionStores {
   /** How long an administrator's call may wait, and here how long a region may do nothing. */
   private static final String PATIENCE_KEY = "hbase.client.sync.wait.timeout.msec";
 
@@ -43,12 +39,17 @@ final class StoreMerger {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration ASK_AGAIN = Duration.ofSeconds(5);
 
+  private interface RegionWork {
+    void run(HRegionLocation region) throws IOException;
+  }
+
   private final JobContext context;
   private final TableDescriptor schema;
   private final long patienceNanos;
   private long deadlineNanos;
 
-  StoreMerger(JobContext context, TableDescriptor schema) {
+  /** Prepares to work on one table, from one thread. */
+  public RegionStores(JobContext context, TableDescriptor schema) {
     this.context = context;
     this.schema = schema;
     this.patienceNanos =
@@ -56,12 +57,21 @@ final class StoreMerger {
             context.stock().getConfiguration().getLong(PATIENCE_KEY, DEFAULT_PATIENCE.toMillis()));
   }
 
+  /** Returns once no crash can undo a write that the rows have had. */
+  public void flush(RowRange rows) throws IOException {
+    forEachRegion(rows, this::flushRegion);
+  }
+
   /**
-   * Merges the stores of the rows, through any splits and moves.
+   * Returns once all that each store has had is in one compaction's output.
    *
    * @param evenOneFile whether a store's only file may hold cells that a compaction has to drop
    */
-  void merge(RowRange rows, boolean evenOneFile) throws IOException {
+  public void merge(RowRange rows, boolean evenOneFile) throws IOException {
+    forEachRegion(rows, region -> mergeRegion(region, evenOneFile));
+  }
+
+  private void forEachRegion(RowRange rows, RegionWork work) throws IOException {
     byte[] row = Bytes.toBytesBinary(rows.start());
     byte[] end = Bytes.toBytesBinary(rows.end());
     noteProgress();
@@ -69,7 +79,7 @@ final class StoreMerger {
       while (true) {
         HRegionLocation region = locator.getRegionLocation(row, true);
         try {
-          mergeRegion(region, evenOneFile);
+          work.run(region);
         } catch (NotServingRegionException | UnknownRegionException moved) {
           pause(region);
           continue;
@@ -83,7 +93,7 @@ final class StoreMerger {
   }
 
   private void mergeRegion(HRegionLocation region, boolean evenOneFile) throws IOException {
-    flush(region);
+    flushRegion(region);
     for (byte[] family : schema.getColumnFamilyNames()) {
       if (files(region, family).size() > (evenOneFile ? 0 : 1)) {
         mergeStore(region, family);
@@ -92,7 +102,7 @@ final class StoreMerger {
   }
 
   /** The admin's own call does not say if the region was busy flushing, and so did nothing. */
-  private void flush(HRegionLocation region) throws IOException {
+  private void flushRegion(HRegionLocation region) throws IOException {
     // Only a region that has nothing to flush writes the marker.
     FlushRegionRequest request =
         RequestConverter.buildFlushRegionRequest(region.getRegion().getRegionName(), null, true);
@@ -111,7 +121,7 @@ final class StoreMerger {
 
   private void mergeStore(HRegionLocation region, byte[] family) throws IOException {
     if (!schema.isCompactionEnabled()) {
-      throw doesNotCompact(region);
+      throw doesNothing(region);
     }
     byte[] name = region.getRegion().getRegionName();
     Set<String> toMerge = Set.of();
@@ -159,15 +169,15 @@ final class StoreMerger {
 
   private void pause(HRegionLocation region) throws IOException {
     if (System.nanoTime() - deadlineNanos > 0) {
-      throw doesNotCompact(region);
+      throw doesNothing(region);
     }
     Threads.sleep(POLL);
   }
 
-  private RefusedException doesNotCompact(HRegionLocation region) {
+  private RefusedException doesNothing(HRegionLocation region) {
     return new RefusedException(
         ("region " + region.getRegion().getEncodedName() + " of " + schema.getTableName())
-            + " does not compact, so its files may still hold envelopes; turn on COMPACTION_ENABLED"
-            + " and compaction_switch, and run this again");
+            + " does not flush or compact; see that it is online and that COMPACTION_ENABLED and"
+            + " compaction_switch are on, and run this again");
   }
 }
