@@ -76,8 +76,8 @@ public final class UnwrapCommand extends Subcommand {
     }
     if (stillWrapped(totals) == 0 && totals.get(Count.ROWS_WITH_CHUNKS) > 0) {
       lines.add(
-          ("the remaining chunks are of deleted or very recent writes: flush '" + name + "',")
-              + (" major_compact '" + name + "', and run this again an hour after the last write"));
+          "writers still make envelopes; give them cellguard.write.tables=none, and run this"
+              + " again");
     }
     if (!execute && totals.get(Count.VALUES) > 0) {
       lines.add("nothing has changed; add --execute");

@@ -66,13 +66,16 @@ public final class Unwrap {
       }
       if (execute) {
         RowCleaner cleaner = context.maintenance().cleaner(schema);
+        RegionStores stores = new RegionStores(context, schema);
         // Chunks go before the compaction, so that it frees their space too.
         clean(context, rows, cleaner::sweep);
         if (!rewrites.heldBackAny()) {
           // A plain cell wins over the envelope at its timestamp only by being in a later file,
           // and a bulk load forgets the order of files.
-          new RegionStores(context, schema).merge(rows, unwrapper.metAny);
+          stores.merge(rows, unwrapper.metAny);
           clean(context, rows, cleaner::clear);
+          // Cleaning is not logged, and must not be undone by a crash.
+          stores.flush(rows);
         }
         context.scanRowsWithChunks(rows, row -> rewrites.add(Count.ROWS_WITH_CHUNKS, 1));
       }

@@ -80,12 +80,13 @@ class UnwrapTest {
       rig.guarded.put(new Put(TAIL).addColumn(G, BODY, value(2)));
       rig.scratch.flush();
       rig.stock.delete(new Delete(TAIL));
+      List<String> wrapped = rig.storeFiles(G);
 
       assertThat(rig.unwrap(true).get(Count.ROWS_WITH_CHUNKS)).isZero();
 
-      // With one file in each store there is no order of files that a bulk load could forget.
+      // With one file there is no order that a bulk load could forget.
       assertThat(rig.storeFiles(F)).hasSize(1);
-      assertThat(rig.storeFiles(G)).hasSize(1);
+      assertThat(rig.storeFiles(G)).doesNotContainAnyElementsOf(wrapped);
       assertThat(rig.storedEnvelopes()).isZero();
       assertThat(rig.stock.get(new Get(ROW)).getValue(G, BODY)).isEqualTo(value(1));
     }
