@@ -113,7 +113,7 @@ class SnapshotInputTest {
         null,
         job,
         false,
-        new Path(SITE.newPath("restored").toUri()));
+        restoreDirectory());
     GuardedJobs.prepare(job);
 
     List<String> once = read(job(plainSnapshot, new Scan()));
@@ -143,6 +143,10 @@ class SnapshotInputTest {
     table.delete(new Delete(Bytes.toBytes(2), 5));
   }
 
+  private static Path restoreDirectory() {
+    return new Path(SITE.newPath("restored").toUri());
+  }
+
   private static Scan filtered(Filter filter) {
     return new Scan().setFilter(filter);
   }
@@ -150,14 +154,7 @@ class SnapshotInputTest {
   private static Job job(String snapshot, Scan scan) throws IOException {
     Job job = Job.getInstance(SITE.hooked());
     TableMapReduceUtil.initTableSnapshotMapperJob(
-        snapshot,
-        scan,
-        IdentityTableMapper.class,
-        null,
-        null,
-        job,
-        false,
-        new Path(SITE.newPath("restored").toUri()));
+        snapshot, scan, IdentityTableMapper.class, null, null, job, false, restoreDirectory());
     return job;
   }
 

@@ -5,7 +5,8 @@ import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.TableNotFoundException;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +21,7 @@ final class PhoenixCheck implements WriteEncoder.PhoenixLookup {
   private static final long RENEWAL_WAIT_MS = 2_000;
 
   /** Its name without and with namespace mapping. */
-  private static final TableName[] CATALOGS = {
-    TableName.valueOf("SYSTEM.CATALOG"), TableName.valueOf("SYSTEM:CATALOG")
-  };
+  private static final String[] CATALOGS = {"SYSTEM.CATALOG", "SYSTEM:CATALOG"};
 
   /** Phoenix adds this endpoint to every table that it creates or maps. */
   private static final String ENDPOINT = "ServerCachingService";
@@ -50,7 +49,7 @@ final class PhoenixCheck implements WriteEncoder.PhoenixLookup {
   }
 
   private boolean ask(byte[] row) throws IOException {
-    for (TableName catalog : CATALOGS) {
+    for (String catalog : CATALOGS) {
       if (exists(catalog)) {
         return Endpoints.has(guard.side().table(table), row, ENDPOINT);
       }
@@ -58,12 +57,14 @@ final class PhoenixCheck implements WriteEncoder.PhoenixLookup {
     return false;
   }
 
-  private boolean exists(TableName catalog) throws IOException {
-    try {
-      guard.cluster().backend(catalog).regionOf(HConstants.EMPTY_START_ROW);
-      return true;
-    } catch (TableNotFoundException absent) {
-      return false;
-    }
+  /** A locator would wait for a catalog whose region is not open. */
+  private boolean exists(String catalog) throws IOException {
+    // A row's name starts with its table's and a comma, and a space sorts a table just after it.
+    Scan regions =
+        new Scan()
+            .withStartRow(Bytes.toBytes(catalog + ",,"))
+            .withStopRow(Bytes.toBytes(catalog + " ,,"))
+            .addFamily(HConstants.CATALOG_FAMILY);
+    return !guard.cluster().backend(TableName.META_TABLE_NAME).scanRow(regions).isEmpty();
   }
 }
