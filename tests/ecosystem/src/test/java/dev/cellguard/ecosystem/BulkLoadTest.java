@@ -87,11 +87,8 @@ class BulkLoadTest {
         writer.write(null, null);
       }
     }
-    writer.close(task);
-    format.getOutputCommitter(task).commitTask(task);
-    format.getOutputCommitter(task).commitJob(task);
+    load(format, writer, task);
 
-    BulkLoadHFiles.create(site.hooked()).bulkLoad(target, files);
     Result row = site.guarded(target).get(new Get(ROW));
     assertThat(row.size()).isEqualTo(samples.size());
     for (byte column = 0; column < samples.size(); column++) {
@@ -99,6 +96,20 @@ class BulkLoadTest {
     }
     assertThat(Arrays.stream(site.stock(target).get(new Get(ROW)).rawCells()))
         .allMatch(cell -> cell.getValueLength() < 10 << 20);
+  }
+
+  @Test
+  void aTableThatMayGetNoEnvelopesGetsPlainCells() throws Exception {
+    Configuration conf = site.hooked();
+    conf.set("cellguard.write.tables", "none");
+    TaskAttemptContext task = task(conf);
+    GuardedHFileOutputFormat format = new GuardedHFileOutputFormat();
+    RecordWriter<ImmutableBytesWritable, Cell> writer = format.getRecordWriter(task);
+
+    write(writer, new KeyValue(ROW, FAMILY, ROW, Sample.LOGS12.value()));
+    load(format, writer, task);
+
+    Sample.LOGS12.assertIs(site.stock(target).get(new Get(ROW)).value());
   }
 
   @Test
@@ -116,6 +127,15 @@ class BulkLoadTest {
   private static void write(RecordWriter<ImmutableBytesWritable, Cell> writer, Cell cell)
       throws IOException, InterruptedException {
     writer.write(new ImmutableBytesWritable(ROW), cell);
+  }
+
+  private void load(
+      GuardedHFileOutputFormat format, RecordWriter<?, ?> writer, TaskAttemptContext task)
+      throws IOException, InterruptedException {
+    writer.close(task);
+    format.getOutputCommitter(task).commitTask(task);
+    format.getOutputCommitter(task).commitJob(task);
+    BulkLoadHFiles.create(site.hooked()).bulkLoad(target, files);
   }
 
   private TaskAttemptContext task(Configuration conf) throws IOException {

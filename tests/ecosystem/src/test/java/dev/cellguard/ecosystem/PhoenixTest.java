@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cellguard.Cellguard;
 import dev.cellguard.GuardedConnection;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.mapreduce.GuardedHFileOutputFormat;
 import dev.cellguard.testing.SampleData;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -29,12 +30,14 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.mapreduce.HFileOutputFormat2;
 import org.apache.hadoop.hbase.mapreduce.Import;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.access.AccessControlClient;
 import org.apache.hadoop.hbase.security.access.AccessController;
 import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.mapreduce.Job;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -164,6 +167,17 @@ class PhoenixTest {
   }
 
   @Test
+  void aBulkLoadKeepsHBasesOwnOutput() throws Exception {
+    TableName table = newTable();
+    Job job = Job.getInstance(site.hooked());
+
+    GuardedHFileOutputFormat.configureIncrementalLoad(
+        job, site.guarded(table), site.stockConnection().getRegionLocator(table));
+
+    assertThat(job.getOutputFormatClass()).isEqualTo(HFileOutputFormat2.class);
+  }
+
+  @Test
   void auditDoesNotAdviseMigrateAndMigrateRefuses() throws Exception {
     TableName table = newTable();
     upsert(table, "medium", MEDIUM);
@@ -199,6 +213,7 @@ class PhoenixTest {
           .contains("cellguard unwrap " + table)
           .doesNotContain("unwrap " + healthy);
     }
+    assertThat(site.cellguard("audit", table.toString()).succeeds()).contains("cellguard unwrap");
     site.cellguard("unwrap", table.toString(), "--execute").succeeds();
     assertHolds(table, "DATA", MEDIUM);
   }

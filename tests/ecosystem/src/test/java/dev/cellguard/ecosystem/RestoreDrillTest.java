@@ -21,6 +21,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The steps of docs/backup.md: a cluster is backed up, lost with its root, and restored. */
 class RestoreDrillTest {
@@ -52,7 +54,8 @@ class RestoreDrillTest {
       table.put(Sample.SMALL.put());
 
       lateSnapshot = exportSnapshot(first);
-      Tools.export(first.hooked(), lost, vault.resolve("dump"));
+      Tools.export(first.hooked(), lost, vault.resolve("hooked-dump"));
+      Tools.export(first.unhooked(), lost, vault.resolve("stock-dump"));
       Tools.copyLogs(first, vault.resolve("logs"));
       FileUtils.copyDirectory(first.objectRoot().toFile(), vault.resolve("objects").toFile());
     }
@@ -67,10 +70,11 @@ class RestoreDrillTest {
     }
   }
 
-  @Test
-  void fromAnExport() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"hooked-dump", "stock-dump"})
+  void fromAnExport(String dump) throws Exception {
     TableName table = second.newTable();
-    Tools.succeeds(second.hooked(), new Import(), table, vault.resolve("dump"));
+    Tools.succeeds(second.hooked(), new Import(), table, vault.resolve(dump));
     assertRestored(table);
   }
 
