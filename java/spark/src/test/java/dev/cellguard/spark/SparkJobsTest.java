@@ -62,7 +62,7 @@ class SparkJobsTest {
         table.put(body(region + "-chunks", SampleData.random(150_000, 3)));
         table.put(body(region + "-external", SampleData.random(300_000, 4)));
         table.put(body(region + "-dead", SampleData.random(150_000, 5)));
-        raw.delete(new Delete(Bytes.toBytes(region + "-dead")).addColumns(F, BODY));
+
         raw.put(body(region + "-plain", SampleData.random(90_000, 6)));
         raw.put(
             new Put(Bytes.toBytes(region + "-by-hand"))
@@ -73,8 +73,11 @@ class SparkJobsTest {
       byte[] envelope = raw.get(new Get(Bytes.toBytes("a-inline"))).value();
       envelope[envelope.length / 2] ^= 1;
       raw.put(body("damaged", envelope));
-      // A sweep that came after the snapshot's flush would take dead chunks from one twin alone.
+      // The connection's own sweeps must be over, or they would leave gc nothing to find.
       guarded.close();
+      for (String row : List.of("a-dead", "z-dead")) {
+        raw.delete(new Delete(Bytes.toBytes(row)).addColumns(F, BODY));
+      }
       admin.snapshot("twins", ON_THREADS);
       admin.cloneSnapshot("twins", ON_SPARK);
     }
@@ -117,7 +120,7 @@ class SparkJobsTest {
             "\"objects\":2",
             "\"snapshots\":1",
             "\"badValues\":1",
-            "\"deadChunkBytes\":300000",
+            "\"deadChunkBytes\":300096",
             "\"joinedRows\":2");
     try (Connection stock =
             ConnectionFactory.createConnection(EmbeddedHBase.shared().configuration());
