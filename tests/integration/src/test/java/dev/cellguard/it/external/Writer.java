@@ -16,10 +16,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.util.Progressable;
 
 /** Another JVM that streams the pattern into a row and back, unless it dies on the way. */
 final class Writer {
@@ -99,13 +101,26 @@ final class Writer {
   /** The local file system, which is where a write's steps can be seen from outside. */
   public static final class DyingFileSystem extends RawLocalFileSystem {
     @Override
-    public FSDataOutputStream create(Path path, boolean overwrite) throws IOException {
-      if (path.getParent().getName().equals("writing")) {
-        return super.create(path, overwrite);
+    public FSDataOutputStream create(
+        Path path,
+        FsPermission mode,
+        boolean overwrite,
+        int bufferBytes,
+        short replicas,
+        long blockBytes,
+        Progressable progress)
+        throws IOException {
+      boolean isClaim = path.getParent().getName().equals("writing");
+      if (!isClaim) {
+        reached(Step.CLAIMED);
       }
-      reached(Step.CLAIMED);
+      FSDataOutputStream file =
+          super.create(path, mode, overwrite, bufferBytes, replicas, blockBytes, progress);
+      if (isClaim) {
+        return file;
+      }
       OutputStream object =
-          new FilterOutputStream(super.create(path, overwrite)) {
+          new FilterOutputStream(file) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
               out.write(bytes, offset, length);
