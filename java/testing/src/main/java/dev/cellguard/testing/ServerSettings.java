@@ -33,6 +33,7 @@ final class ServerSettings {
 
     // Large values would otherwise leave gigabytes of old logs and files behind within minutes.
     conf.setInt("hbase.master.logcleaner.ttl", 1000);
+    conf.setInt("hbase.master.hfilecleaner.ttl", 10_000);
     conf.setInt("hbase.master.cleaner.interval", 10_000);
     // Until its compacted files are cleared away, a region that has split cannot split again.
     conf.setInt("hbase.hfile.compaction.discharger.interval", 2_000);

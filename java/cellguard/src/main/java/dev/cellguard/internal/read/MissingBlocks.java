@@ -106,8 +106,20 @@ public final class MissingBlocks {
     return metReclaimed || contested != null;
   }
 
-  private IOException damage(MissingChunkException miss) {
-    return Locations.corrupt(
-        backend.table(), miss.envelope().cell(), String.valueOf(miss.getMessage()));
+  private IOException damage(MissingChunkException miss) throws IOException {
+    Envelope envelope = miss.envelope();
+    boolean isAppendAlone =
+        envelope.tailBytes() > 0
+            && envelope.formatVersion() > 1
+            && envelope.placement() == Placement.CHUNKS
+            && !new SideReads(backend, query).hasLabel(envelope);
+    return isAppendAlone
+        ? Locations.cannotRead(
+            backend.table(),
+            envelope.cell(),
+            "it is the result of an Append, and this cluster lacks the value that was appended to."
+                + " If the Append was replicated, the whole value follows it, so read again later;"
+                + " otherwise put the value again")
+        : Locations.corrupt(backend.table(), envelope.cell(), String.valueOf(miss.getMessage()));
   }
 }

@@ -48,11 +48,20 @@ final class SideReads {
 
   /** See {@link ReservedCells#receiptOf}. */
   @Nullable Cell receiptOf(Envelope envelope) throws IOException {
+    return labelAndReceipt(envelope).receiptOf(envelope);
+  }
+
+  /** Whether the row has ever had the write's label, as far as a raw read shows. */
+  boolean hasLabel(Envelope envelope) throws IOException {
+    return labelAndReceipt(envelope).get(envelope.names().label) != null;
+  }
+
+  private ReservedCells labelAndReceipt(Envelope envelope) throws IOException {
     ReservedNames names = envelope.names();
     Get get =
         familyOf(envelope.cell())
             .setFilter(StoredFilters.columns(Arrays.asList(names.label, names.receipt)));
-    return new ReservedCells().addAll(cells(RawGet.of(get))).receiptOf(envelope);
+    return new ReservedCells().addAll(cells(RawGet.of(get)));
   }
 
   /** Whether a read of the present returns this write's envelope, as any version. */

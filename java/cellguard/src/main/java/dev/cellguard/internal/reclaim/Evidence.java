@@ -1,17 +1,14 @@
 package dev.cellguard.internal.reclaim;
 
 import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.codec.WriteId;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
@@ -44,7 +41,6 @@ final class Evidence {
   private final Map<WriteId, Cell> storedEnvelopes = new HashMap<>();
   private final SortedSet<Cell> visible = new TreeSet<>(CellComparator.getInstance());
   private final NavigableSet<Cell> stored = new TreeSet<>(CellComparator.getInstance());
-  private final Set<WriteId> alreadyHidden = new HashSet<>();
   private final Map<Long, List<Cell>> putsByTimestamp = new HashMap<>();
 
   /** Takes a read of all versions. Throws on an envelope that might own any of the sets. */
@@ -58,13 +54,6 @@ final class Evidence {
   /** Takes a raw read. */
   void addStored(List<Cell> cells) throws IOException {
     for (Cell cell : cells) {
-      ReservedNames names = ReservedNames.of(cell, 0);
-      if (names != null) {
-        if (cell.getType() != Cell.Type.Put) {
-          alreadyHidden.add(names.id);
-        }
-        continue;
-      }
       if (stored.add(cell) && cell.getType() == Cell.Type.Put) {
         putsByTimestamp.computeIfAbsent(cell.getTimestamp(), at -> new ArrayList<>()).add(cell);
       }
@@ -77,9 +66,10 @@ final class Evidence {
     return stored.stream().anyMatch(set::mayBelongTo);
   }
 
-  /** Whether a marker has failed to mask the set, as one without its visibility label does. */
-  boolean resistsMarkers(BlockSet set) {
-    return set.isIntact && alreadyHidden.contains(set.id);
+  /** Whether a raw read of the set's column went on to a version that is older than the set. */
+  boolean reachesPast(BlockSet set) {
+    return stored.descendingSet().stream()
+        .anyMatch(cell -> cell.getTimestamp() < set.timestamps.first() && set.mayBelongTo(cell));
   }
 
   Fate fateOf(BlockSet set) {

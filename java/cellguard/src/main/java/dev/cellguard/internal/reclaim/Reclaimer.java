@@ -155,7 +155,7 @@ public final class Reclaimer {
 
     Family(Backend backend, Cell column) {
       this.row = CellUtil.cloneRow(column);
-      this.sweeper = new RowSweeper(backend, row, CellUtil.cloneFamily(column));
+      this.sweeper = new RowSweeper(backend, row, CellUtil.cloneFamily(column), true);
     }
   }
 

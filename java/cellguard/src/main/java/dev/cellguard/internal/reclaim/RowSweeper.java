@@ -1,11 +1,13 @@
 package dev.cellguard.internal.reclaim;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.monitor.Monitor;
@@ -20,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.hbase.Cell;
@@ -54,8 +55,16 @@ public final class RowSweeper {
   private final byte[] row;
   private final byte[] family;
 
-  /** Creates a sweeper for one family of a row. */
+  private final boolean cachesBlocks;
+
+  /** Creates a job's sweeper for one family of a row, which it leaves out of the block cache. */
   public RowSweeper(Backend backend, byte[] row, byte[] family) {
+    this(backend, row, family, false);
+  }
+
+  /** A connection comes back to a hot row again and again, and so wants its blocks cached. */
+  RowSweeper(Backend backend, byte[] row, byte[] family, boolean cachesBlocks) {
+    this.cachesBlocks = cachesBlocks;
     this.backend = backend;
     this.row = row;
     this.family = family;
@@ -77,8 +86,10 @@ public final class RowSweeper {
     sets.removeIf(set -> named.stream().noneMatch(set.label::names));
     if (!sets.isEmpty()) {
       Filter columns = StoredFilters.columns(named);
-      Evidence evidence = gather(sets, columns, StoredFilters.keysAndEnvelopes(columns));
-      sets.removeIf(set -> !evidence.showsColumnOf(set) || evidence.resistsMarkers(set));
+      Evidence evidence = gather(sets, columns, StoredFilters.keysAndEnvelopes(columns), true);
+      sets.removeIf(
+          set -> evidence.fateOf(set) == Evidence.Fate.LIVE || !evidence.showsColumnOf(set));
+      leaveOutResisting(sets);
       remove(sets, evidence, evidence::fateOf, columns, true);
     }
   }
@@ -102,7 +113,7 @@ public final class RowSweeper {
       return 0;
     }
     Filter columns = StoredFilters.hidingChunks(null);
-    Evidence evidence = gather(all, columns, envelopesIn(schema));
+    Evidence evidence = gather(all, columns, envelopesIn(schema), false);
     Function<BlockSet, Evidence.Fate> fates =
         set -> {
           Evidence.Fate fate = evidence.fateOf(set);
@@ -129,6 +140,26 @@ public final class RowSweeper {
     return moved;
   }
 
+  /** A marker without a set's visibility label does not mask it, and a second would not either. */
+  private void leaveOutResisting(List<BlockSet> sets) throws IOException {
+    List<byte[]> labels =
+        sets.stream()
+            .filter(set -> set.isIntact)
+            .limit(SETS_PER_REMOVAL)
+            .map(set -> set.names().label)
+            .collect(toList());
+    if (labels.isEmpty()) {
+      return;
+    }
+    Get marked =
+        RawGet.of(
+            newGet().setFilter(StoredFilters.keysAndEnvelopes(StoredFilters.columns(labels))));
+    for (Cell cell : cellsOf(backend.get(marked))) {
+      ReservedNames names = cell.getType() == Cell.Type.Put ? null : ReservedNames.of(cell, 0);
+      sets.removeIf(set -> names != null && set.id.equals(names.id));
+    }
+  }
+
   private Map<WriteId, BlockSet> list(UnaryOperator<Get> kind) throws IOException {
     Filter labelsAndChunks =
         new FilterList(
@@ -151,37 +182,33 @@ public final class RowSweeper {
     return schema.isMobEnabled() ? StoredFilters.hidingChunks(null) : StoredFilters.outOfLine();
   }
 
-  private Evidence gather(List<BlockSet> sets, Filter columns, Filter envelopes)
+  /**
+   * Each of these reads loads a block of chunks from every store file, so they are kept few.
+   *
+   * @param showsEveryKey whether {@code envelopes} passes the other cells of its columns too
+   */
+  private Evidence gather(
+      List<BlockSet> sets, Filter columns, Filter envelopes, boolean showsEveryKey)
       throws IOException {
     Evidence evidence = new Evidence();
     evidence.addVisible(cellsOf(backend.get(newGet().setFilter(envelopes))));
-    Set<Long> doubtful = new TreeSet<>();
-    List<byte[]> labels = new ArrayList<>();
-    for (BlockSet set : sets) {
-      if (evidence.fateOf(set) != Evidence.Fate.LIVE) {
-        doubtful.addAll(set.timestamps);
-        if (set.isIntact && labels.size() < SETS_PER_REMOVAL) {
-          labels.add(set.names().label);
-        }
-      }
-    }
+    List<BlockSet> doubtful = new ArrayList<>(sets);
+    doubtful.removeIf(set -> evidence.fateOf(set) == Evidence.Fate.LIVE);
     if (doubtful.isEmpty()) {
       return evidence;
     }
-    List<Request> reads = new ArrayList<>();
-    reads.add(Request.of(RawGet.of(newGet().setFilter(envelopes))));
-    reads.add(
-        Request.of(
-            RawGet.of(
-                newGet()
-                    .setFilter(StoredFilters.keysAndEnvelopes(StoredFilters.columns(labels))))));
+    evidence.addStored(cellsOf(backend.get(RawGet.of(newGet().setFilter(envelopes)))));
     // Under MIN_VERSIONS a raw read omits expired versions, but not from a range of their own.
-    for (long timestamp : doubtful) {
-      Get at = newGet().setTimestamp(timestamp).setFilter(StoredFilters.keysAndEnvelopes(columns));
-      reads.add(Request.of(RawGet.of(at)));
+    Set<Long> unseen = new TreeSet<>();
+    for (BlockSet set : doubtful) {
+      if (evidence.fateOf(set) == Evidence.Fate.GONE
+          && !(showsEveryKey && evidence.reachesPast(set))) {
+        unseen.addAll(set.timestamps);
+      }
     }
-    for (CompletableFuture<Object> reply : backend.sendAll(reads)) {
-      evidence.addStored(cellsOf((Result) Futures.await(reply)));
+    for (long timestamp : unseen) {
+      Get at = newGet().setTimestamp(timestamp).setFilter(StoredFilters.keysAndEnvelopes(columns));
+      evidence.addStored(cellsOf(backend.get(RawGet.of(at))));
     }
     return evidence;
   }
@@ -229,7 +256,7 @@ public final class RowSweeper {
   }
 
   private Get newGet() {
-    return new Get(row).addFamily(family).readAllVersions().setCacheBlocks(false);
+    return new Get(row).addFamily(family).readAllVersions().setCacheBlocks(cachesBlocks);
   }
 
   private static List<Cell> cellsOf(Result result) {

@@ -18,6 +18,7 @@ import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.write.EncodedWrite;
+import dev.cellguard.internal.write.SizeRefusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,12 +38,13 @@ import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.io.TimeRange;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves an Append that takes one cell past the server's limit: it reads the value, and puts the
- * longer one unless the cell has changed meanwhile. The Append's other columns go in the same
- * atomic step.
+ * Serves an Append that takes one cell past the server's limit, or that meets a chunked value. It
+ * reads the value, and puts the longer one unless the cell has changed meanwhile. The Append's
+ * other columns go in the same atomic step.
  */
 final class AppendAsPut {
   private static final int MAX_ATTEMPTS = 1000;
@@ -52,6 +54,7 @@ final class AppendAsPut {
   private final Append append;
   private final Cell delta;
   private final @Nullable Append rest;
+  private boolean givesUp;
 
   AppendAsPut(TableOperations table, Append append, Cell delta) throws IOException {
     this.table = table.inline();
@@ -68,16 +71,16 @@ final class AppendAsPut {
     this.rest = others.isEmpty() ? null : others;
   }
 
-  /** Returns the Append's result, or null if it fits in a cell after all and has not been sent. */
+  /** Returns the Append's result, or null if nothing was written and it should be sent as it is. */
   @Nullable Result run() throws IOException {
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       Cell tagged = cells.readNewest(delta, append.getTimeRange());
-      if (!AppendRoom.overflows(table, append, delta, tagged)) {
+      if (!AppendRoom.overflows(table, append, delta, tagged) && !isBetterAsPut(tagged)) {
         return null;
       }
       Cell longer = longer(tagged);
       Result result = longer == null ? null : tryPut(tagged, longer);
-      if (result != null) {
+      if (result != null || givesUp) {
         return result;
       }
     }
@@ -85,6 +88,11 @@ final class AppendAsPut {
         "Cannot append to "
             + Locations.of(table.backend().table(), delta)
             + ": its value kept changing meanwhile; nothing was written, so try again");
+  }
+
+  /** A server carries a visibility label forward, which a Put cannot. */
+  private boolean isBetterAsPut(@Nullable Cell tagged) {
+    return tagged != null && Appends.isChunked(tagged) && StoredTable.canPutLike(tagged);
   }
 
   /** The cell that a server would build, or null if the value has just been replaced. */
@@ -107,7 +115,7 @@ final class AppendAsPut {
     return Copies.withValue(delta, timestamp, Appends.join(current, CellUtil.cloneValue(delta)));
   }
 
-  /** Returns null if the cell has changed. */
+  /** Returns null if the cell has changed, or the server has stated a lower limit. */
   private @Nullable Result tryPut(@Nullable Cell tagged, Cell longer) throws IOException {
     Put put = tagged == null ? new Put(append.getRow()) : cells.putLike(tagged);
     Copies.withOptions(put, append).add(longer);
@@ -123,15 +131,24 @@ final class AppendAsPut {
                 tagged == null ? HConstants.EMPTY_BYTE_ARRAY : CellUtil.cloneValue(tagged))
             .timeRange(append.getTimeRange())
             .build(RowMutations.of(mutations));
-    // Below the cell's own size, so that it always gets an envelope to be recognised by.
-    long limitBytes =
-        Math.min(
-            table.encoder().limits().cellBytes(0) - AppendRoom.tagBytes(append),
-            longer.getSerializedSize() - 1);
+    long limitBytes = table.encoder().limits().cellBytes(table.settings().clientCellLimitBytes);
     EncodedWrite encoded = table.encoder().encode(write, limitBytes);
     Request request = encoded.toRequest();
     table.encoder().weigh(request.row());
-    CheckAndMutateResult outcome = send(request);
+    CheckAndMutateResult outcome;
+    try {
+      outcome = send(request);
+    } catch (IOException e) {
+      SizeRefusal refusal = SizeRefusal.in(e);
+      if (refusal == null) {
+        throw e;
+      }
+      long knownBytes = table.encoder().limits().serverCellBytes();
+      table.encoder().limits().learn(refusal);
+      // A refusal that teaches nothing is of one of the other columns.
+      givesUp = table.encoder().limits().serverCellBytes() >= knownBytes;
+      return null;
+    }
     encoded.uploads().forEach(Upload::release);
     if (!outcome.isSuccess()) {
       return null;
@@ -149,7 +166,9 @@ final class AppendAsPut {
         return outcome;
       }
       boolean isApplied = timestampOf(request) != null;
-      if (isApplied ? rest == null : envelopeOf(request).placement() != Placement.INLINE) {
+      Envelope written = envelopeOf(request);
+      boolean leavesLabel = written != null && written.placement() != Placement.INLINE;
+      if (isApplied ? rest == null : leavesLabel) {
         return new CheckAndMutateResult(isApplied, null);
       }
     } catch (OutcomeUnknownException lost) {
@@ -174,8 +193,12 @@ final class AppendAsPut {
       result.addAll(resolved.isEmpty() ? Collections.emptyList() : resolved.listCells());
     }
     if (append.isReturnResults()) {
-      Long stamped = timestampOf(request);
-      long timestamp = stamped == null ? System.currentTimeMillis() : stamped;
+      Long traced = timestampOf(request);
+      Cell newest = traced == null ? cells.readNewest(delta, TimeRange.allTime()) : null;
+      long timestamp =
+          traced != null
+              ? traced
+              : newest != null ? newest.getTimestamp() : System.currentTimeMillis();
       result.add(new KeyValue(Copies.withValue(longer, timestamp, CellUtil.cloneValue(longer))));
     }
     result.sort(CellComparator.getInstance());
@@ -185,6 +208,9 @@ final class AppendAsPut {
   /** The timestamp of any trace that the request's write has left, or null. */
   private @Nullable Long timestampOf(Request request) throws IOException {
     Envelope written = envelopeOf(request);
+    if (written == null) {
+      return null;
+    }
     ReservedNames names = written.names();
     List<byte[]> columns =
         Arrays.asList(CellUtil.cloneQualifier(delta), names.label, names.receipt);
@@ -198,8 +224,8 @@ final class AppendAsPut {
         .orElse(null);
   }
 
-  private static Envelope envelopeOf(Request request) throws IOException {
+  private static @Nullable Envelope envelopeOf(Request request) throws IOException {
     Cell first = Copies.cellsOf(Actions.mutationsOf(request.row()).get(0)).get(0);
-    return requireNonNull(Envelope.parse(first));
+    return Envelope.parse(first);
   }
 }

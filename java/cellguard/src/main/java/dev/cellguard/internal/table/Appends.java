@@ -1,9 +1,12 @@
 package dev.cellguard.internal.table;
 
+import static java.util.stream.Collectors.toList;
+
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.read.MissingChunkException;
 import dev.cellguard.internal.support.Actions;
 import dev.cellguard.internal.support.Copies;
@@ -18,6 +21,7 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Result;
@@ -32,9 +36,10 @@ import org.jspecify.annotations.Nullable;
  * The Appends in one action.
  *
  * <p>HBase appends to an envelope as to any value, and the bytes become its tail. That gives the
- * cell a new timestamp but not its chunks, which a TTL or a family delete could then take alone. So
- * a chunked value is written again, at the new timestamp and under a fresh id. A cell that outgrows
- * the limit is for {@link AppendAsPut}, or else {@link AppendRoom}.
+ * cell a new timestamp but not its chunks, which a TTL or a family delete could then take alone,
+ * and which a peer may not have. So an Append that is seen to meet a chunked value becomes a Put,
+ * in {@link AppendAsPut}. After any other, the value is written again at the new timestamp. A cell
+ * that outgrows the limit is for {@link AppendAsPut} too, or else for {@link AppendRoom}.
  */
 final class Appends {
   /** Other appends can use up the room that was made, each time. */
@@ -44,12 +49,17 @@ final class Appends {
   private final List<Mutation> mutations;
   private final AppendRoom room;
   private boolean wasRefused;
+  private boolean looksFirst;
   private int refusals;
 
   private Appends(TableOperations table, List<Mutation> mutations) {
     this.table = table;
     this.mutations = mutations;
     this.room = new AppendRoom(table);
+    this.looksFirst =
+        mutations.size() == 1
+            && table.encoder().mayEncode()
+            && table.state().appendCaution.takeLook();
   }
 
   /** Returns null if none of the mutations is an Append. */
@@ -109,11 +119,20 @@ final class Appends {
 
   /** Whether {@link #makeRoom} must come before the action is sent. */
   boolean needsRoom() {
-    return wasRefused || (table.encoder().mayEncode() && hasOversizedCell());
+    return wasRefused || looksFirst || (table.encoder().mayEncode() && hasOversizedCell());
   }
 
   /** Returns null if the action should now be sent, or its result if it was applied another way. */
   @Nullable Result makeRoom(Row action) throws IOException {
+    if (looksFirst) {
+      looksFirst = false;
+      Cell chunked = action instanceof Append ? firstChunked((Append) action) : null;
+      Result result =
+          chunked == null ? null : new AppendAsPut(table, (Append) action, chunked).run();
+      if (result != null || !needsRoom()) {
+        return result;
+      }
+    }
     wasRefused = false;
     if (++refusals > MAX_REFUSALS) {
       throw refuse(action, null);
@@ -163,6 +182,39 @@ final class Appends {
                       + Locations.of(table.backend().table(), mutations.get(0).getRow())
                       + " stays in a form that only Cellguard reads. Cause: "
                       + e);
+    }
+  }
+
+  /** A cell of the Append whose column may hold a chunked value, from one light read. */
+  private @Nullable Cell firstChunked(Append append) throws IOException {
+    TimeRange times = append.getTimeRange();
+    Get get = new Get(append.getRow()).setTimeRange(times.getMin(), times.getMax());
+    List<Cell> deltas = Copies.cellsOf(append);
+    deltas.forEach(it -> get.addColumn(CellUtil.cloneFamily(it), CellUtil.cloneQualifier(it)));
+    Result found;
+    try {
+      found = table.backend().get(get.setFilter(StoredFilters.outOfLine()));
+    } catch (DoNotRetryIOException notReadable) {
+      // The user may only write, or the Append is about to fail in HBase's own words.
+      return null;
+    }
+    for (Cell stored : found.isEmpty() ? new Cell[0] : found.rawCells()) {
+      List<Cell> same =
+          deltas.stream().filter(it -> CellUtil.matchingColumn(it, stored)).collect(toList());
+      if (same.size() == 1 && isChunked(stored)) {
+        table.state().appendCaution.noteChunks();
+        return same.get(0);
+      }
+    }
+    return null;
+  }
+
+  static boolean isChunked(Cell stored) {
+    try {
+      Envelope envelope = Envelope.parse(stored);
+      return envelope != null && envelope.placement() == Placement.CHUNKS;
+    } catch (IOException unreadable) {
+      return false;
     }
   }
 
@@ -244,6 +296,7 @@ final class Appends {
       return stored;
     }
     if (chunked) {
+      table.state().appendCaution.noteChunks();
       try {
         new Rewrite(table, stored).to(value, append.getDurability());
       } catch (IOException | UncheckedIOException e) {

@@ -8,6 +8,7 @@ import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Locations;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
@@ -74,8 +75,25 @@ public final class StoredTable {
     return table.reader().decode(table.backend(), new Scan().setCacheBlocks(false), stored);
   }
 
+  /** Whether a cell has only tags that a Put can give, or that the server sets for MOB. */
+  static boolean canPutLike(Cell tagged) {
+    List<Byte> known =
+        Arrays.asList(
+            TagType.TTL_TAG_TYPE,
+            TagType.ACL_TAG_TYPE,
+            TagType.MOB_REFERENCE_TAG_TYPE,
+            TagType.MOB_TABLE_NAME_TAG_TYPE);
+    return PrivateCellUtil.getTags(tagged).stream().allMatch(tag -> known.contains(tag.getType()));
+  }
+
   /** Starts a Put with a cell's row, timestamp, TTL and ACL. Refuses any other tag. */
   public Put putLike(Cell tagged) throws RefusedException {
+    if (!canPutLike(tagged)) {
+      throw new RefusedException(
+          "Cannot rewrite "
+              + Locations.of(table.backend().table(), tagged)
+              + ": a client cannot carry over its visibility label or other tag");
+    }
     Put put = new Put(CellUtil.cloneRow(tagged), tagged.getTimestamp());
     for (Tag tag : PrivateCellUtil.getTags(tagged)) {
       if (tag.getType() == TagType.TTL_TAG_TYPE) {
@@ -84,12 +102,6 @@ public final class StoredTable {
         // The tag holds the attribute's bytes, and protocol buffers merge when they are joined.
         byte[] earlier = put.getACL() == null ? HConstants.EMPTY_BYTE_ARRAY : put.getACL();
         put.setAttribute(OP_ATTRIBUTE_ACL, Bytes.add(earlier, Tag.cloneValue(tag)));
-      } else if (tag.getType() != TagType.MOB_REFERENCE_TAG_TYPE
-          && tag.getType() != TagType.MOB_TABLE_NAME_TAG_TYPE) {
-        throw new RefusedException(
-            "Cannot rewrite "
-                + Locations.of(table.backend().table(), tagged)
-                + ": a client cannot carry over its visibility label or other tag");
       }
     }
     return put;

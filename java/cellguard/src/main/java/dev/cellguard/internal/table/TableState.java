@@ -10,6 +10,7 @@ final class TableState {
   final WriteEncoder encoder;
   final TableReader reader;
   final TableMetrics metrics;
+  final AppendCaution appendCaution = new AppendCaution();
   final ThrottledWarning unrenewedChunks = new ThrottledWarning();
 
   /** Whether a {@link LimitProbe} has ended with no word of the server's limit. */

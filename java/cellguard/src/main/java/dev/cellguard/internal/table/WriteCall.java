@@ -120,6 +120,9 @@ final class WriteCall extends Call {
     EncodedWrite applied = requireNonNull(sent);
     sent = null;
     table.noteApplied(action, applied);
+    if (applied.hasChunks()) {
+      table.state().appendCaution.noteChunks();
+    }
     Result stored = resultOf(reply);
     if (appends == null || stored == null) {
       return reply;

@@ -52,6 +52,12 @@ public final class EncodedWrite {
         .collect(Collectors.toList());
   }
 
+  /** Whether any value goes into chunks. */
+  public boolean hasChunks() {
+    return values != null
+        && values.values().stream().anyMatch(it -> it.placement() == Placement.CHUNKS);
+  }
+
   /** The caller's cells that envelopes stand in for. */
   public Set<Cell> encodedCells() {
     return values == null ? Collections.emptySet() : values.keySet();

@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Append;
@@ -29,6 +30,7 @@ import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.codec.KeyValueCodecWithTags;
@@ -115,6 +117,33 @@ class GrowingAppendsTest {
           .isInstanceOf(RefusedException.class)
           .hasMessageContainingAll("Nothing was appended", "an Append of its own");
       assertThat(guarded.get(new Get(ROW)).value()).isEqualTo(Bytes.add(start, part));
+    }
+  }
+
+  @Test
+  void anAppendToAChunkedValueWritesNoEnvelopeWithoutItsChunks() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      table.observeWith(Interloper.class);
+      table.swept(guarded -> guarded.put(put(chunked(1))));
+      Append append = new Append(ROW).addColumn(F, Q, Q);
+
+      table.guarded().append(append.setAttribute(Interloper.MUST_NOT_BE_AN_APPEND, Q));
+
+      assertThat(table.guarded().get(new Get(ROW)).value()).isEqualTo(Bytes.add(chunked(1), Q));
+    }
+  }
+
+  @Test
+  void anAppendThatArrivesWithoutItsValueIsRefusedUntilThatFollows() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      table.swept(guarded -> guarded.put(put(chunked(1))));
+      Cell moved = table.stock().append(new Append(ROW).addColumn(F, Q, Q)).rawCells()[0];
+      byte[] peer = Bytes.toBytes("as on a peer");
+      table.stock().put(new Put(peer).addColumn(F, Q, CellUtil.cloneValue(moved)));
+
+      assertThatThrownBy(() -> table.guarded().get(new Get(peer)))
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContaining("read again later");
     }
   }
 

@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cellguard.Cellguard;
+import dev.cellguard.internal.codec.Label;
+import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.testing.ChildJvm;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.SampleData;
@@ -23,6 +25,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
@@ -84,7 +87,7 @@ class HotRowTest {
         try {
           while (sizes.size() < 2 * SAMPLES) {
             Thread.sleep(500L * SECONDS / SAMPLES);
-            sizes.add(rowBytes(plain) / VALUE_BYTES);
+            sizes.add(valuesInRow(plain));
           }
         } finally {
           reader.getOutputStream().close();
@@ -131,6 +134,12 @@ class HotRowTest {
       } while (!stop.isDone());
       System.out.println(reads);
     }
+  }
+
+  /** By their labels, since a scan of the chunks would keep flushes from dropping any. */
+  private static long valuesInRow(Table plain) throws IOException {
+    List<Cell> cells = plain.get(new Get(ROW).setFilter(StoredFilters.labels())).listCells();
+    return cells.stream().filter(cell -> Label.parse(cell).reclaimedMs == 0).count();
   }
 
   /** Keys and values of all that a stock read finds, receipts included. */

@@ -7,7 +7,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Delete;
@@ -40,6 +42,9 @@ public final class Interloper implements RegionCoprocessor, RegionObserver {
   /** On a conditional write's first mutation: the reply comes long after it was applied. */
   static final String REPLIES_LATE = "slow reply";
 
+  /** On an Append: fails it if it reaches the server as one. */
+  static final String MUST_NOT_BE_AN_APPEND = "no append";
+
   static final int LATE_MS = 4000;
 
   private static final String COUNT = "count";
@@ -66,6 +71,15 @@ public final class Interloper implements RegionCoprocessor, RegionObserver {
               .addColumn(
                   CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell), cell.getTimestamp()));
     }
+  }
+
+  @Override
+  public Result preAppend(ObserverContext<RegionCoprocessorEnvironment> context, Append append)
+      throws IOException {
+    if (append.getAttribute(MUST_NOT_BE_AN_APPEND) != null) {
+      throw new DoNotRetryIOException("An Append arrived");
+    }
+    return null;
   }
 
   @Override
