@@ -15,6 +15,7 @@ import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** What a row holds of one write outside its envelope: chunks, a label or a receipt. */
 final class BlockSet {
@@ -31,6 +32,14 @@ final class BlockSet {
 
   /** Whether it has cells that no sweep has emptied or hidden yet. */
   boolean isIntact;
+
+  /** Whether its receipt must go even if that is early. */
+  boolean mustLeaveNothing;
+
+  /** What a raw read shows of its label, whose fate its chunks share. */
+  boolean hasMarker;
+
+  private @Nullable Cell rawLabel;
 
   private final Set<byte[]> listedChunks = new TreeSet<>(Bytes.BYTES_COMPARATOR);
   private long listedBytes;
@@ -55,6 +64,25 @@ final class BlockSet {
   /** The length of the chunks that reclaiming it would free. */
   long bytes() {
     return !isIntact ? 0 : listedChunks.isEmpty() ? label.chunkBytes : listedBytes;
+  }
+
+  /** Takes a cell of its label's column from a raw read, newest first. */
+  void addRawLabel(Cell cell) {
+    if (cell.getType() != Cell.Type.Put) {
+      hasMarker = true;
+    } else if (rawLabel == null) {
+      rawLabel = cell;
+    }
+  }
+
+  /** Whether it has cells that are not yet both empty and hidden. */
+  boolean needsErasing() {
+    return isIntact || (rawLabel != null && (rawLabel.getValueLength() > 0 || !hasMarker));
+  }
+
+  /** Whether a sweep has done all that it can until a major compaction. */
+  boolean awaitsCompaction() {
+    return hasMarker && !needsErasing() && !mustLeaveNothing;
   }
 
   /** Whether a cell is of the column that the value was written to, as far as can be told. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import dev.cellguard.internal.codec.WriteId;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.HConstants;
@@ -35,13 +36,14 @@ final class Removal {
 
   /** Adds what a set's fate calls for, which may be nothing. */
   void add(BlockSet set, Evidence.Fate fate, Evidence evidence, long nowMs) {
-    if (fate == Evidence.Fate.LIVE || (fate != Evidence.Fate.GONE && !set.isIntact)) {
+    boolean isGone = fate == Evidence.Fate.GONE;
+    if (fate == Evidence.Fate.LIVE || (isGone ? set.awaitsCompaction() : !set.isIntact)) {
       return;
     }
     ids.add(set.id);
     bytes += set.bytes();
     long hiddenFrom = evidence.hiddenFrom(set);
-    for (byte[] name : set.cellNames()) {
+    for (byte[] name : set.needsErasing() ? set.cellNames() : Collections.<byte[]>emptySet()) {
       // A family that keeps deleted cells gives space back only for an emptied one, but may still
       // show a stored envelope to a read of the past.
       if (fate != Evidence.Fate.STORED) {
@@ -52,10 +54,10 @@ final class Removal {
         delete.addColumns(family, name, hiddenFrom);
       }
     }
-    if (fate == Evidence.Fate.GONE) {
-      // Until a major compaction this marker still vouches for an envelope that arrives late.
+    // The receipt outlasts the markers, which would mask the chunks of a write that is sent again.
+    if (isGone && (set.mustLeaveNothing || !set.needsErasing())) {
       delete.addColumns(family, set.names().receipt, hiddenFrom);
-    } else {
+    } else if (set.isIntact) {
       byte[] receipt = set.label.toReceipt(nowMs, evidence.olderAndDead(set));
       put.addColumn(family, set.names().receipt, set.timestamps.last(), receipt);
     }

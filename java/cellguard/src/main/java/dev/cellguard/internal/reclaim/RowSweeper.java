@@ -16,7 +16,9 @@ import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +53,11 @@ public final class RowSweeper {
   /** Bounds one request, and the pattern in its condition. */
   private static final int SETS_PER_REMOVAL = 100;
 
+  /** A hot row may never see the major compaction that its receipts wait for. */
+  private static final int MAX_RECEIPTS = 1000;
+
+  private static final int OLDEST_RECEIPTS = 20;
+
   private final Backend backend;
   private final byte[] row;
   private final byte[] family;
@@ -84,14 +91,28 @@ public final class RowSweeper {
     List<byte[]> named = new ArrayList<>(qualifiers);
     named.removeIf(name -> sets.stream().noneMatch(set -> set.label.names(name)));
     sets.removeIf(set -> named.stream().noneMatch(set.label::names));
-    if (!sets.isEmpty()) {
-      Filter columns = StoredFilters.columns(named);
-      Evidence evidence = gather(sets, columns, StoredFilters.keysAndEnvelopes(columns), true);
-      sets.removeIf(
-          set -> evidence.fateOf(set) == Evidence.Fate.LIVE || !evidence.showsColumnOf(set));
-      leaveOutResisting(sets);
-      remove(sets, evidence, evidence::fateOf, columns, true);
+    keepFewReceipts(sets);
+    if (sets.isEmpty()) {
+      return;
     }
+    Filter columns = StoredFilters.columns(named);
+    Filter envelopes = StoredFilters.keysAndEnvelopes(columns);
+    Evidence evidence = withoutLive(sets, envelopes);
+    // A marker without a set's visibility label does not mask it, and a second would not either.
+    sets.removeIf(set -> set.awaitsCompaction() || (set.isIntact && set.hasMarker));
+    gather(evidence, sets, columns, envelopes, true);
+    sets.removeIf(set -> !evidence.showsColumnOf(set));
+    remove(sets, evidence, evidence::fateOf, columns, true);
+  }
+
+  /** Leaves only the oldest receipts to be looked at, and has those go that are too many. */
+  private static void keepFewReceipts(List<BlockSet> sets) {
+    List<BlockSet> receipts = sets.stream().filter(set -> !set.isIntact).collect(toList());
+    receipts.sort(Comparator.comparingLong(set -> set.id.createdMs()));
+    int surplus = Math.max(0, receipts.size() - MAX_RECEIPTS);
+    receipts.subList(0, surplus).forEach(set -> set.mustLeaveNothing = true);
+    int lookedAt = Math.min(receipts.size(), Math.min(surplus + OLDEST_RECEIPTS, MAX_RECEIPTS));
+    sets.removeAll(new HashSet<>(receipts.subList(lookedAt, receipts.size())));
   }
 
   /**
@@ -106,24 +127,31 @@ public final class RowSweeper {
     // Such a family keeps the chunks of a deleted row for ever, even once their envelope is gone.
     Map<WriteId, BlockSet> deleted =
         schema.getKeepDeletedCells() == KeepDeletedCells.FALSE ? new HashMap<>() : list(RawGet::of);
-    deleted.values().removeIf(set -> sets.containsKey(set.id) || set.bytes() == 0);
+    deleted.values().removeIf(set -> set.bytes() == 0 || isIntact(sets.get(set.id)));
     List<BlockSet> all = new ArrayList<>(sets.values());
     all.addAll(deleted.values());
     if (all.isEmpty()) {
       return 0;
     }
+    all.forEach(set -> set.mustLeaveNothing = settledMs == Long.MAX_VALUE);
     Filter columns = StoredFilters.hidingChunks(null);
-    Evidence evidence = gather(all, columns, envelopesIn(schema), false);
+    Evidence evidence = withoutLive(all, envelopesIn(schema));
+    gather(evidence, all, columns, envelopesIn(schema), false);
     Function<BlockSet, Evidence.Fate> fates =
         set -> {
           Evidence.Fate fate = evidence.fateOf(set);
           boolean isSettled =
-              settledMs == Long.MAX_VALUE || (!set.isIntact && set.label.reclaimedMs < settledMs);
+              set.mustLeaveNothing || (!set.isIntact && set.label.reclaimedMs < settledMs);
           return fate == Evidence.Fate.SHADOWED && isSettled ? Evidence.Fate.GONE : fate;
         };
     deleted.values().removeIf(set -> fates.apply(set) == Evidence.Fate.STORED);
+    sets.keySet().removeAll(deleted.keySet());
     return remove(new ArrayList<>(sets.values()), evidence, fates, columns, execute)
         + remove(new ArrayList<>(deleted.values()), evidence, fates, null, execute);
+  }
+
+  private static boolean isIntact(@Nullable BlockSet set) {
+    return set != null && set.isIntact;
   }
 
   /** The envelopes that are newer than their chunks, because an Append has moved them. */
@@ -138,26 +166,6 @@ public final class RowSweeper {
       }
     }
     return moved;
-  }
-
-  /** A marker without a set's visibility label does not mask it, and a second would not either. */
-  private void leaveOutResisting(List<BlockSet> sets) throws IOException {
-    List<byte[]> labels =
-        sets.stream()
-            .filter(set -> set.isIntact)
-            .limit(SETS_PER_REMOVAL)
-            .map(set -> set.names().label)
-            .collect(toList());
-    if (labels.isEmpty()) {
-      return;
-    }
-    Get marked =
-        RawGet.of(
-            newGet().setFilter(StoredFilters.keysAndEnvelopes(StoredFilters.columns(labels))));
-    for (Cell cell : cellsOf(backend.get(marked))) {
-      ReservedNames names = cell.getType() == Cell.Type.Put ? null : ReservedNames.of(cell, 0);
-      sets.removeIf(set -> names != null && set.id.equals(names.id));
-    }
   }
 
   private Map<WriteId, BlockSet> list(UnaryOperator<Get> kind) throws IOException {
@@ -182,20 +190,42 @@ public final class RowSweeper {
     return schema.isMobEnabled() ? StoredFilters.hidingChunks(null) : StoredFilters.outOfLine();
   }
 
+  /** Takes the live sets off the list, and finds out what earlier sweeps did to the others. */
+  private Evidence withoutLive(List<BlockSet> sets, Filter envelopes) throws IOException {
+    Evidence evidence = new Evidence();
+    evidence.addVisible(cellsOf(backend.get(newGet().setFilter(envelopes))));
+    sets.removeIf(set -> evidence.fateOf(set) == Evidence.Fate.LIVE);
+    for (int from = 0; from < sets.size(); from += SETS_PER_REMOVAL) {
+      List<BlockSet> some = sets.subList(from, Math.min(sets.size(), from + SETS_PER_REMOVAL));
+      Filter labels =
+          StoredFilters.columns(some.stream().map(set -> set.names().label).collect(toList()));
+      for (Cell cell :
+          cellsOf(
+              backend.get(RawGet.of(newGet().setFilter(StoredFilters.keysAndEnvelopes(labels)))))) {
+        ReservedNames names = ReservedNames.of(cell, 0);
+        some.stream()
+            .filter(set -> names != null && set.id.equals(names.id))
+            .forEach(set -> set.addRawLabel(cell));
+      }
+    }
+    return evidence;
+  }
+
   /**
-   * Each of these reads loads a block of chunks from every store file, so they are kept few.
+   * Reads what HBase still stores of the sets' columns. Each read loads a block of chunks from
+   * every store file, so they are kept few.
    *
    * @param showsEveryKey whether {@code envelopes} passes the other cells of its columns too
    */
-  private Evidence gather(
-      List<BlockSet> sets, Filter columns, Filter envelopes, boolean showsEveryKey)
+  private void gather(
+      Evidence evidence,
+      List<BlockSet> doubtful,
+      Filter columns,
+      Filter envelopes,
+      boolean showsEveryKey)
       throws IOException {
-    Evidence evidence = new Evidence();
-    evidence.addVisible(cellsOf(backend.get(newGet().setFilter(envelopes))));
-    List<BlockSet> doubtful = new ArrayList<>(sets);
-    doubtful.removeIf(set -> evidence.fateOf(set) == Evidence.Fate.LIVE);
     if (doubtful.isEmpty()) {
-      return evidence;
+      return;
     }
     evidence.addStored(cellsOf(backend.get(RawGet.of(newGet().setFilter(envelopes)))));
     // Under MIN_VERSIONS a raw read omits expired versions, but not from a range of their own.
@@ -210,7 +240,6 @@ public final class RowSweeper {
       Get at = newGet().setTimestamp(timestamp).setFilter(StoredFilters.keysAndEnvelopes(columns));
       evidence.addStored(cellsOf(backend.get(RawGet.of(at))));
     }
-    return evidence;
   }
 
   /** With no {@code columns} there is no condition, which would need a visible cell to pass. */

@@ -96,12 +96,19 @@ class ReclaimingRulesTest {
   }
 
   @Test
-  void aValueThatHBaseHasDroppedLeavesOnlyMarkers() throws IOException {
+  void theReceiptOfAValueThatHBaseHasDroppedOutlastsTheMarkers() throws IOException {
     evidence.addStored(List.of(plain(20)));
+    assertThat(changes()).contains("chunk Put 10", "chunk DeleteColumn 11", "receipt Put 10");
 
-    assertThat(changes())
-        .contains("chunk Put 10", "chunk DeleteColumn 11", "receipt DeleteColumn 11")
-        .doesNotContain("receipt Put 10");
+    ReservedNames names = set.names();
+    List<Cell> receipt =
+        List.of(new KeyValue(ROW, FAMILY, names.receipt, 10, set.label.toReceipt(1, null)));
+    set = BlockSet.of(receipt).get(names.id);
+    set.addRawLabel(new KeyValue(ROW, FAMILY, names.label, 11, KeyValue.Type.DeleteColumn));
+    assertThat(removal().ids()).isEmpty();
+
+    set = BlockSet.of(receipt).get(names.id);
+    assertThat(changes()).containsExactly("receipt DeleteColumn 11");
   }
 
   @Test

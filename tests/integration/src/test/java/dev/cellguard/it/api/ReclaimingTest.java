@@ -16,6 +16,7 @@ import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.testing.SampleData;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
@@ -157,6 +158,43 @@ class ReclaimingTest {
       table.stock().put(asReplicated);
 
       assertThat(table.guarded().get(new Get(ROW)).value()).isEqualTo(chunked(1));
+    }
+  }
+
+  @Test
+  void aWriteThatArrivesAgainBehindItsMarkersIsNoDamageAfterACompaction() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      table.swept(guarded -> guarded.put(at(1, chunked(1))));
+      Put asReplicated = new Put(ROW);
+      for (Cell cell : table.storedCells()) {
+        asReplicated.add(cell);
+      }
+      table.stock().put(at(2, Q));
+      table.flush();
+      for (int sweep = 0; sweep < 2; sweep++) {
+        table.swept(guarded -> guarded.delete(new Delete(ROW).addColumn(F, Q, 2)));
+      }
+
+      table.stock().put(asReplicated);
+      table.flushAndCompact();
+
+      assertThat(table.guarded().get(new Get(ROW)).isEmpty()).isTrue();
+    }
+  }
+
+  @Test
+  void aRowThatIsNeverCompactedKeepsOnlySoManyReceipts() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      byte[] value = Arrays.copyOf(chunked(1), SmallTable.LIMIT_BYTES);
+      for (int round = 0; round < 3; round++) {
+        List<Put> puts =
+            LongStream.range(600L * round, 600L * round + 600).mapToObj(i -> at(i, value)).toList();
+        table.swept(guarded -> guarded.put(puts));
+        table.flush();
+      }
+      table.swept(guarded -> guarded.put(at(5000, inline(1))));
+
+      assertThat(table.storedCells()).hasSizeBetween(1000, 1010);
     }
   }
 

@@ -24,7 +24,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
@@ -37,8 +36,6 @@ import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
-import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -235,15 +232,6 @@ class CollectingTest extends ExternalFixture {
     }
     try (Table table = stock.getTable(name);
         JobContext context = JobContext.open(configuration())) {
-      // The hour for which a write with its own timestamp may be held has passed.
-      for (Result row : table.getScanner(new Scan())) {
-        for (Cell cell : row.rawCells()) {
-          if (cell.getValueLength() == 0) {
-            table.delete(
-                new Delete(row.getRow()).addColumns(FAMILY, CellUtil.cloneQualifier(cell)));
-          }
-        }
-      }
       table.put(put("replaced", COLUMN));
       table.append(new Append(Bytes.toBytes("appended")).addColumn(FAMILY, COLUMN, COLUMN));
       housekeep(name, Chore.FLUSH);
@@ -258,7 +246,12 @@ class CollectingTest extends ExternalFixture {
       assertThat(ChunkCollector.run(context, THREADS, List.of(name), true, none).appendedValues())
           .isZero();
 
-      assertThat(table.get(new Get(Bytes.toBytes("replaced"))).size()).isEqualTo(1);
+      Get replaced = new Get(Bytes.toBytes("replaced"));
+      assertThat(table.get(replaced).size()).as("the value and a receipt").isEqualTo(2);
+      housekeep(name, Chore.FLUSH);
+      housekeep(name, Chore.MAJOR_COMPACTION);
+      ChunkCollector.run(context, THREADS, List.of(name), true, none);
+      assertThat(table.get(replaced).size()).isEqualTo(1);
       table.delete(new Delete(Bytes.toBytes("appended")).addFamily(FAMILY, 1));
     }
     assertSame(read(guarded, name, get("live")), chunked);
