@@ -14,7 +14,6 @@ import java.util.NoSuchElementException;
 import java.util.PriorityQueue;
 import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +33,7 @@ public final class EventScanner implements Closeable, Iterable<Event> {
   private final Deque<Slice> slices;
   private final Scan options;
   private final PriorityQueue<Head> heads;
-  private final List<ResultScanner> scanners = new ArrayList<>();
+  private final List<BucketScanner> scanners = new ArrayList<>();
   private @Nullable Table table;
   private @Nullable Head taken;
   private long remaining;
@@ -139,8 +138,10 @@ public final class EventScanner implements Closeable, Iterable<Event> {
     table = opened;
     try {
       for (byte[] lane : lanes) {
-        ResultScanner scanner = opened.getScanner(scanOf(lane, slice));
-        scanners.add(scanner);
+        scanners.add(new BucketScanner(opened, scanOf(lane, slice), lanes.size()));
+      }
+      scanners.stream().skip(1).forEach(BucketScanner::fetchAhead);
+      for (BucketScanner scanner : scanners) {
         advance(scanner, slice);
       }
     } catch (TableNotFoundException e) {
@@ -167,7 +168,7 @@ public final class EventScanner implements Closeable, Iterable<Event> {
         : scan.withStartRow(low, true).withStopRow(high, false);
   }
 
-  private void advance(ResultScanner scanner, Slice slice) throws IOException {
+  private void advance(BucketScanner scanner, Slice slice) throws IOException {
     Result row = scanner.next();
     if (row == null) {
       return;
@@ -183,7 +184,7 @@ public final class EventScanner implements Closeable, Iterable<Event> {
 
   private void closeSlice() throws IOException {
     heads.clear();
-    scanners.forEach(ResultScanner::close);
+    scanners.forEach(BucketScanner::close);
     scanners.clear();
     if (table != null) {
       table.close();
@@ -194,10 +195,10 @@ public final class EventScanner implements Closeable, Iterable<Event> {
   /** The earliest event that a lane has not yet given up. */
   private static final class Head {
     final Event event;
-    final ResultScanner scanner;
+    final BucketScanner scanner;
     final Slice slice;
 
-    Head(Event event, ResultScanner scanner, Slice slice) {
+    Head(Event event, BucketScanner scanner, Slice slice) {
       this.event = event;
       this.scanner = scanner;
       this.slice = slice;

@@ -12,6 +12,7 @@ import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
@@ -59,6 +60,26 @@ class CyclicTableTest {
           .hasMessageContaining("a TTL of at most the period, 3600 s");
     }
     assertThat(ADMIN.tableExists(keepsOne.getTableName())).isFalse();
+  }
+
+  @Test
+  void aLimitIsFilledEvenIfOneBucketHasEveryEvent() throws IOException {
+    CyclicTable skewed =
+        CyclicTable.create(STOCK, Server.table("skewed", PERIOD), LAYOUT.withBuckets(8), 1);
+    List<EventKey> keys = new ArrayList<>();
+    for (long time = now; keys.size() < 50; time--) {
+      Put put = Server.put(skewed, EventKey.of(time, ID), ID);
+      if (put.getRow()[0] == 3) {
+        skewed.put(put);
+        keys.add(EventKey.of(time, ID));
+      }
+    }
+
+    try (EventScanner events = skewed.scan(0, now + 1, new Scan().setReversed(true).setLimit(40))) {
+      List<EventKey> newest = new ArrayList<>();
+      events.forEach(event -> newest.add(event.key()));
+      assertThat(newest).isEqualTo(keys.subList(0, 40));
+    }
   }
 
   @Test
