@@ -10,7 +10,6 @@ import dev.cellguard.internal.support.Configurations;
 import dev.cellguard.internal.support.Internals;
 import dev.cellguard.internal.support.Versions;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -26,7 +25,6 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableBuilder;
-import org.apache.hadoop.hbase.client.security.SecurityCapability;
 import org.jspecify.annotations.Nullable;
 
 /** The blocking stock client of HBase 2. */
@@ -125,13 +123,6 @@ public final class BlockingClient extends StockClient {
   @Override
   public Backend backend(TableName table) {
     return new SyncBackend(builder(table).build());
-  }
-
-  @Override
-  public List<SecurityCapability> securityCapabilities() throws IOException {
-    try (Admin admin = stock.getAdmin()) {
-      return admin.getSecurityCapabilities();
-    }
   }
 
   private <T> CompletableFuture<T> inBackground(Callable<T> call) {

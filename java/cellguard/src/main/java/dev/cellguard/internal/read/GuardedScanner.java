@@ -1,6 +1,8 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.RegionAwayException;
+import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -31,13 +33,24 @@ public final class GuardedScanner implements ResultScanner {
   public GuardedScanner(TableReader reader, Backend backend, Scan scan) throws IOException {
     this.backend = backend;
     this.scan = scan;
-    this.resolver = ScanSteps.of(reader, backend, scan);
+    this.resolver = ScanSteps.of(reader, backend.impatient(), scan);
     this.leaseMs = reader.settings().scannerTimeoutMs;
     this.stock = backend.scan(resolver.serverScan());
   }
 
   @Override
   public @Nullable Result next() throws IOException {
+    while (true) {
+      try {
+        return advance();
+      } catch (RegionAwayException away) {
+        // Here, and not inside the fetch, which holds part of the connection's budget.
+        Futures.await(away.whenBack());
+      }
+    }
+  }
+
+  private @Nullable Result advance() throws IOException {
     while (ready.isEmpty() && !ended) {
       Result stored =
           unresolved != null ? unresolved : resolver.isSatisfied() ? null : stock.next();

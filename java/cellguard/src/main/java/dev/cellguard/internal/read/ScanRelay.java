@@ -1,5 +1,7 @@
 package dev.cellguard.internal.read;
 
+import dev.cellguard.internal.backend.RegionAwayException;
+import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -22,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Stands between an asynchronous stock scan and the caller's consumer.
  *
  * <p>A batch that needs no work passes through on the event loop. For any other, the stock scan is
- * suspended, which keeps its lease alive, and a worker hands on one resolved row at a time.
+ * suspended, which keeps its lease alive, and a worker hands on one resolved row at a time. If a
+ * fetch finds its region away, the worker is let go, and another repeats the step when it is back.
  */
 public final class ScanRelay implements AdvancedScanResultConsumer {
   private final ScanSteps resolver;
@@ -150,8 +153,23 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
   }
 
   private boolean attempt(Step step) {
+    return attempt(step, step);
+  }
+
+  /** {@code again} takes the step's place if that has to wait for a region. */
+  private boolean attempt(Step step, Step again) {
     try {
       return step.run();
+    } catch (RegionAwayException away) {
+      Futures.onDone(
+          away.whenBack(),
+          (back, error) -> {
+            if (error != null) {
+              fail(error);
+            }
+            onWorker(error == null ? again : () -> true);
+          });
+      return false;
     } catch (IOException | RuntimeException | Error e) {
       fail(e);
       return true;
@@ -196,7 +214,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
     synchronized (this) {
       wanted = !callerQuit && failure == null;
     }
-    if (wanted && !attempt(this::drainAndMoveOn)) {
+    if (wanted && !attempt(this::drainAndMoveOn, () -> true)) {
       return;
     }
     Throwable error;

@@ -7,11 +7,9 @@ import dev.cellguard.internal.backend.AsyncBackend;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
 import dev.cellguard.internal.retry.Budget;
-import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Internals;
 import java.io.IOException;
 import java.lang.reflect.Field;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
@@ -23,7 +21,6 @@ import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.NonceGenerator;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.security.SecurityCapability;
 
 /** The asynchronous stock client, where each table can have retries of its own. */
 public final class AsyncClient extends StockClient {
@@ -89,10 +86,5 @@ public final class AsyncClient extends StockClient {
   @Override
   public Backend backend(TableName table) {
     return new AsyncBackend(stock.getTable(table));
-  }
-
-  @Override
-  public List<SecurityCapability> securityCapabilities() throws IOException {
-    return Futures.await(stock.getAdmin().getSecurityCapabilities());
   }
 }

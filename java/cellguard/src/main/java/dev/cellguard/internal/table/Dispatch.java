@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A slow step holds a worker and part of the fetch budget, so it does not wait for an absent
  * region. It ends with a {@link RegionAwayException}, and its request is sent again, to wait in the
- * retry engine like any other and within the same operation timeout.
+ * retry engine like any other and within the same operation timeout. A call that has no request yet
+ * is prepared again when the region is back.
  */
 final class Dispatch {
   /** Well below what a server takes, because a request is copied on both sides while in flight. */
@@ -102,10 +103,22 @@ final class Dispatch {
     }
   }
 
-  private static @Nullable Request prepare(Call call) {
+  private @Nullable Request prepare(Call call) {
     if (call.request == null && !call.isDone()) {
       try {
         call.prepare();
+      } catch (RegionAwayException away) {
+        List<Call> alone = Collections.singletonList(call);
+        Futures.onDone(
+            away.whenBack(),
+            (back, failure) -> {
+              if (failure == null) {
+                offload(alone, () -> sendNext(alone));
+              } else {
+                call.completeExceptionally(failure);
+              }
+            });
+        return null;
       } catch (IOException e) {
         call.completeExceptionally(e);
       }

@@ -14,10 +14,8 @@ import dev.cellguard.internal.support.Workers;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.security.SecurityCapability;
 import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +35,6 @@ public final class Guard implements Closeable {
   public interface Cluster {
     /** A table that lasts as long as the connection. */
     Backend backend(TableName table);
-
-    /** The security features that are on. Blocks. */
-    List<SecurityCapability> securityCapabilities() throws IOException;
   }
 
   /**

@@ -85,7 +85,7 @@ public final class TableOperations {
 
   /** Plans a scan whose results the caller will feed in. */
   public ScanSteps resolver(Scan scan) throws IOException {
-    return ScanSteps.of(state.reader, backend, scan);
+    return ScanSteps.of(state.reader, backend.impatient(), scan);
   }
 
   /** Throws what the stock client throws for a Put that it would not even queue. */
@@ -173,8 +173,15 @@ public final class TableOperations {
           : new GetCall(backend.impatient(), state.reader, (Get) action);
     }
     Condition condition =
-        action instanceof CheckAndMutate ? new Condition(this, (CheckAndMutate) action) : null;
+        action instanceof CheckAndMutate
+            ? new Condition(impatient(), (CheckAndMutate) action)
+            : null;
     return new WriteCall(this, action, condition, clientLimitBytes);
+  }
+
+  /** For reads that a write makes on a worker before it is sent. A caller's own thread may wait. */
+  private TableOperations impatient() {
+    return slow == guard.workers().blocking() ? guard.nonBlocking(backend.impatient()) : this;
   }
 
   private void time(CompletableFuture<?> work, Metric metric, long startNanos) {

@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Consistency;
@@ -263,8 +265,17 @@ abstract class WaitingCases extends Cases {
     List<CompletableFuture<Result>> waiting = new ArrayList<>();
     for (int i = 0; i < 3; i++) {
       waiting.add(async.get(new Get(row(1, 0)).addColumn(FAMILY, COLUMN)));
+      waiting.add(async.scanAll(new Scan().withStartRow(row(1, 0))).thenApply(rows -> rows.get(0)));
     }
-    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    Table blocking = connect(settings).getTable(table.name());
+    Future<Result> scanned =
+        threads.submit(() -> blocking.getScanner(new Scan().withStartRow(row(1, 0))).next());
+    CompletableFuture<CheckAndMutateResult> judged =
+        async.checkAndMutate(
+            CheckAndMutate.newBuilder(row(1, 0))
+                .ifMatches(FAMILY, COLUMN, CompareOperator.LESS_OR_EQUAL, large)
+                .build(new Delete(row(1, 0)).addColumns(FAMILY, FAMILY)));
+    eventually("both connections have met the outage", () -> logged("is away").size() == 2);
     assertThat(result(async.get(new Get(row(0, 0)))).value()).isEqualTo(large);
     assertThat(waiting).noneMatch(Future::isDone);
     Saboteur.HIDDEN_CHUNKS.clear();
@@ -272,6 +283,8 @@ abstract class WaitingCases extends Cases {
     for (CompletableFuture<Result> read : waiting) {
       assertThat(result(read).value()).isEqualTo(large);
     }
+    assertThat(result(scanned).value()).isEqualTo(large);
+    assertThat(result(judged).isSuccess()).isTrue();
   }
 
   @Test
