@@ -98,7 +98,7 @@ final class Lanes {
   /** Forgets where a lane's region is, and returns its ready rows, to be looked up again. */
   List<RowQueue> forget(Lane lane) {
     if (lane.region == null) {
-      return Collections.emptyList();
+      return new ArrayList<>();
     }
     byStartKey.remove(lane.region.getStartKey(), lane);
     if (lane.batches == 0) {

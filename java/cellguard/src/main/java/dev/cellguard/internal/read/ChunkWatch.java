@@ -2,6 +2,7 @@ package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ChunkWatch {
   private static final int FIRST_STRETCH_ROWS = 1000;
   private static final int STRETCH_GROWTH = 8;
+  private static final int MAX_RESTARTS_OF_A_ROW = 10;
 
   /** Going without the filter for this many rows repays starting over twice. */
   private static final long PAYING_ROWS = 100_000;
@@ -40,6 +42,8 @@ final class ChunkWatch {
   private long rows;
   private @Nullable Result last;
   private byte @Nullable [] rowWithChunks;
+  private byte @Nullable [] restartedRow;
+  private int restarts;
 
   /**
    * Starts to watch.
@@ -82,6 +86,21 @@ final class ChunkWatch {
     if (!stored.mayHaveMoreCellsInRow()) {
       closeRow(out);
     }
+  }
+
+  /** Drops the open row, whose stock scan has failed, so that {@link #nextScan} starts with it. */
+  void restartRow(Throwable failure) throws IOException {
+    if (lastPart == null) {
+      return;
+    }
+    restarts = Bytes.equals(restartedRow, lastPart.getRow()) ? restarts + 1 : 1;
+    if (restarts > MAX_RESTARTS_OF_A_ROW) {
+      throw Futures.rethrow(failure);
+    }
+    restartedRow = lastPart.getRow();
+    rowWithChunks = restartedRow;
+    openRow.clear();
+    lastPart = null;
   }
 
   /** Ends the open row, whose last part may have said that more could follow. */

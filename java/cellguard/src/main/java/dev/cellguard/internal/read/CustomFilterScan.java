@@ -1,6 +1,7 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.filter.CustomFilters;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -91,6 +92,11 @@ final class CustomFilterScan implements ScanSteps {
   @Override
   public boolean isSatisfied() {
     return phase == Phase.SWITCHING || phase == Phase.DRAINED || resolver.isSatisfied();
+  }
+
+  @Override
+  public void interrupted(RowInterruptedException failure) throws IOException {
+    resolver.interrupted(failure);
   }
 
   @Override

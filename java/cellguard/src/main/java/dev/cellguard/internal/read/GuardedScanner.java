@@ -2,6 +2,7 @@ package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.RegionAwayException;
+import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -53,7 +54,7 @@ public final class GuardedScanner implements ResultScanner {
   private @Nullable Result advance() throws IOException {
     while (ready.isEmpty() && !ended) {
       Result stored =
-          unresolved != null ? unresolved : resolver.isSatisfied() ? null : stock.next();
+          unresolved != null ? unresolved : resolver.isSatisfied() ? null : nextStored();
       if (stored == null) {
         moveOn();
       } else if (resolver.tryPass(stored)) {
@@ -82,6 +83,15 @@ public final class GuardedScanner implements ResultScanner {
   @Override
   public @Nullable ScanMetrics getScanMetrics() {
     return stock.getScanMetrics();
+  }
+
+  private @Nullable Result nextStored() throws IOException {
+    try {
+      return stock.next();
+    } catch (RowInterruptedException e) {
+      resolver.interrupted(e);
+      return null;
+    }
   }
 
   private void moveOn() throws IOException {

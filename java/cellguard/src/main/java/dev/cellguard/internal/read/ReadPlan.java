@@ -1,5 +1,6 @@
 package dev.cellguard.internal.read;
 
+import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.filter.FilterPlan;
@@ -146,6 +147,9 @@ public final class ReadPlan {
       }
     } else if (watchesForChunks) {
       sent.setAllowPartialResults(true);
+      if (!mustStayUnfiltered) {
+        RowInterruptedException.allowIn(sent);
+      }
     } else if (dropsLimit()) {
       sent.setLimit(-1);
       if (scan.getCaching() <= 0) {

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.RegionAwayException;
+import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -37,6 +38,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
   private @Nullable ScanResumer stockResumer;
   private boolean stockEnded;
   private @Nullable Throwable failure;
+  private @Nullable RowInterruptedException interruption;
   private boolean callerQuit;
   private boolean metricsSent;
 
@@ -105,7 +107,13 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
   @Override
   public void onError(Throwable error) {
-    fail(error);
+    if (error instanceof RowInterruptedException) {
+      synchronized (this) {
+        interruption = (RowInterruptedException) error;
+      }
+    } else {
+      fail(error);
+    }
     onComplete();
   }
 
@@ -230,6 +238,14 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
   /** Returns true if the scan is over, and false if something else will carry it on. */
   private boolean drainAndMoveOn() throws IOException {
+    RowInterruptedException cut;
+    synchronized (this) {
+      cut = interruption;
+      interruption = null;
+    }
+    if (cut != null) {
+      resolver.interrupted(cut);
+    }
     List<Result> held = resolver.drain();
     if (!held.isEmpty()) {
       if (deliver(held)) {

@@ -1,6 +1,9 @@
 package dev.cellguard.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.filter.FilterReplay;
 import dev.cellguard.internal.support.Copies;
@@ -97,6 +100,11 @@ final class ScanResolver implements ScanSteps {
     return replay != null
         ? replay.isSatisfied()
         : (limit != null && limit.isReached()) || (watch != null && watch.metChunks());
+  }
+
+  @Override
+  public void interrupted(RowInterruptedException failure) throws IOException {
+    requireNonNull(watch).restartRow(requireNonNull(failure.getCause()));
   }
 
   @Override

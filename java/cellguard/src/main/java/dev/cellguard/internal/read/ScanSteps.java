@@ -1,6 +1,7 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.RowInterruptedException;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Result;
@@ -31,6 +32,9 @@ public interface ScanSteps {
 
   /** Whether the current stock scan should be abandoned, because the rest is not wanted. */
   boolean isSatisfied();
+
+  /** Says, before {@link #drain}, that the current stock scan has ended in the middle of a row. */
+  void interrupted(RowInterruptedException failure) throws IOException;
 
   /** Whether {@link #drain} would neither block nor decode. */
   boolean drainsQuickly();

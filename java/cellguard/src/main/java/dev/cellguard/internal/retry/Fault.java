@@ -75,6 +75,11 @@ public enum Fault {
     return fault == LOST && (unconnected || cameFromLookup(error)) ? ABSENT : fault;
   }
 
+  /** Tells whether a server that has the region answered with this error. */
+  public static boolean isServersAnswer(Throwable error) {
+    return Origin.of(causeOf(error)) != Origin.CLIENT && of(error) != ABSENT;
+  }
+
   /** Returns the failure inside the wrappers that futures and stock retry loops add. */
   public static Throwable causeOf(Throwable error) {
     Throwable cause = error;

@@ -132,7 +132,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   private ScanProgress progress(Scan scan) {
     Budget scanBudget = budget.withTimeoutMs(plain.getScanTimeout(MILLISECONDS));
-    return new ScanProgress(scan, engine, scanBudget, polling(BRISK_ATTEMPTS), patient());
+    return new ScanProgress(scan, engine, scanBudget, polling(BRISK_ATTEMPTS), patient(), plain);
   }
 
   private AsyncTable<AdvancedScanResultConsumer> patient() {

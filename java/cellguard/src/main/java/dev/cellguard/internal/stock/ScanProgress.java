@@ -3,6 +3,7 @@ package dev.cellguard.internal.stock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.retry.Budget;
 import dev.cellguard.internal.retry.Fault;
 import dev.cellguard.internal.retry.RetryEngine;
@@ -16,6 +17,7 @@ import org.apache.hadoop.hbase.client.Consistency;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.ipc.CallTimeoutException;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * <p>That scanner keeps calling a dead server until its retries or its timeout run out. So a scan
  * runs in legs, normally brisk ones that give up within a second. The next leg starts after the
  * last row delivered, once that row's region is there. If that region was never the trouble, a
- * later one is, which only the stock scanner knows; then the next leg is a patient one.
+ * later one is, which only the stock scanner knows; then the next leg is a patient one. If the
+ * server itself failed the scan, there is no outage, and the next leg has the user's own retries.
  */
 final class ScanProgress {
   private static final long REAL_WAIT_NANOS = MILLISECONDS.toNanos(100);
@@ -35,6 +38,7 @@ final class ScanProgress {
   private final AsyncTable<AdvancedScanResultConsumer> brisk;
   private final AsyncTable<AdvancedScanResultConsumer> patient;
 
+  private final AsyncTable<AdvancedScanResultConsumer> plain;
   private AsyncTable<AdvancedScanResultConsumer> table;
   private @Nullable Result last;
   private int rows;
@@ -46,12 +50,15 @@ final class ScanProgress {
       RetryEngine engine,
       Budget budget,
       AsyncTable<AdvancedScanResultConsumer> brisk,
-      AsyncTable<AdvancedScanResultConsumer> patient) {
+      AsyncTable<AdvancedScanResultConsumer> patient,
+      AsyncTable<AdvancedScanResultConsumer> plain) {
+    this.plain = plain;
     this.scan = copy(scan);
     this.engine = engine;
     this.budget = budget;
     // Only the stock scanner can go on in the middle of a row, for it keeps the read point.
-    this.brisk = scan.getBatch() > 0 || scan.getAllowPartialResults() ? patient : brisk;
+    boolean givesParts = scan.getBatch() > 0 || scan.getAllowPartialResults();
+    this.brisk = givesParts && !RowInterruptedException.isAllowedIn(scan) ? patient : brisk;
     this.patient = patient;
     this.table = this.brisk;
   }
@@ -84,6 +91,12 @@ final class ScanProgress {
   /** Notes a result that has reached the caller. */
   void note(Result result) {
     if (!result.isCursor()) {
+      // The last part of a row may have said that more could follow.
+      boolean endsOpenRow =
+          last != null
+              && last.mayHaveMoreCellsInRow()
+              && !Bytes.equals(last.getRow(), result.getRow());
+      rows += endsOpenRow ? 1 : 0;
       last = result;
       rows += result.mayHaveMoreCellsInRow() ? 0 : 1;
       stalled = false;
@@ -115,10 +128,18 @@ final class ScanProgress {
             - NANOSECONDS.toMillis(nowNanos - stalledNanos);
     if (leftMs <= 0
         || (table == patient && (fruitless || last == null))
-        || (last != null && last.mayHaveMoreCellsInRow())
         || Fault.of(error) == Fault.REJECTED
         || Fault.causeOf(error) instanceof CallTimeoutException) {
       return Futures.failed(error);
+    }
+    if (last != null && last.mayHaveMoreCellsInRow()) {
+      return Futures.failed(
+          RowInterruptedException.isAllowedIn(scan) ? new RowInterruptedException(error) : error);
+    }
+    if (Fault.isServersAnswer(error)) {
+      boolean hasHadItsRetries = table == plain;
+      table = plain;
+      return hasHadItsRetries ? Futures.failed(error) : CompletableFuture.completedFuture(scan);
     }
     byte[] row = last != null ? last.getRow() : firstRow(scan);
     if (row == null || scan.getConsistency() == Consistency.TIMELINE) {

@@ -170,6 +170,26 @@ abstract class FailureCases extends Cases {
   }
 
   @Test
+  void anAsynchronousScanThatItsServerFailsDoesNotWaitAsForAnOutage() throws Exception {
+    SplitTable table = createTable(2);
+    AsyncTable<?> async =
+        connectAsync(
+                WAIT,
+                "1h",
+                "hbase.client.retries.number",
+                "2",
+                "hbase.client.scanner.timeout.period",
+                "3600000")
+            .getTable(table.name());
+    Scan failing = new Scan().setAttribute(Saboteur.FAIL, COLUMN);
+
+    assertThatThrownBy(() -> result(async.scanAll(failing)))
+        .cause()
+        .isInstanceOf(RetriesExhaustedException.class)
+        .hasMessageContaining("attempts=3");
+  }
+
+  @Test
   void aCallWhoseFutureWasCancelledIsNotSentAgain() throws Exception {
     SplitTable table = createTable(2);
     AsyncTable<?> async = connectAsync().getTable(table.name());
@@ -334,10 +354,10 @@ abstract class FailureCases extends Cases {
 
   @Test
   void badSettingsAreRefusedByName() {
-    assertThatThrownBy(() -> connect(WAIT, "90"))
+    assertThatThrownBy(() -> Cellguard.connect(configuration(WAIT, "90")))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll(WAIT, "90s");
-    assertThatThrownBy(() -> connect("cellguard.spool.dir", "~/spool"))
+    assertThatThrownBy(() -> Cellguard.connect(configuration("cellguard.spool.dir", "~/spool")))
         .hasMessageContainingAll("cellguard.spool.dir", "absolute");
   }
 }

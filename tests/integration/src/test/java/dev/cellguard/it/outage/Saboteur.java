@@ -11,6 +11,7 @@ import org.apache.hadoop.hbase.NotServingRegionException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
@@ -25,6 +26,9 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
 
   /** Rows whose region seems away to every Get but one for the tests' own column. */
   static final Set<String> HIDDEN_CHUNKS = ConcurrentHashMap.newKeySet();
+
+  /** The attribute of a Scan that the server is to fail. */
+  static final String FAIL = "fail";
 
   /** Runs on the server's handler thread, with the first mutation of a batch. */
   interface Hook {
@@ -63,6 +67,14 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
     boolean isTheCallers = columns != null && columns.size() == 1 && columns.contains(Cases.COLUMN);
     if (!isTheCallers && HIDDEN_CHUNKS.contains(Bytes.toString(get.getRow()))) {
       throw new NotServingRegionException("Away");
+    }
+  }
+
+  @Override
+  public void preScannerOpen(ObserverContext<RegionCoprocessorEnvironment> context, Scan scan)
+      throws IOException {
+    if (scan.getAttribute(FAIL) != null) {
+      throw new IOException("Failed as asked");
     }
   }
 

@@ -15,11 +15,13 @@ import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
@@ -320,8 +322,16 @@ abstract class WaitingCases extends Cases {
   @Test
   void anAsynchronousScanOutlivesItsServer() throws Exception {
     SplitTable table = createTable(2);
-    AsyncTable<?> guarded = connectAsync().getTable(table.name());
-    result(guarded.putAll(IntStream.range(0, 300).mapToObj(i -> put(row(1, i), "v")).toList()));
+    // A scan that kept calling the dead server would do so for longer than the test lasts.
+    AsyncTable<AdvancedScanResultConsumer> guarded =
+        connectAsync(WAIT, "1h", "hbase.client.scanner.timeout.period", "3600000")
+            .getTable(table.name());
+    // With two cells to a row and a tiny limit on a reply, the server dies between a row's parts.
+    result(
+        guarded.putAll(
+            IntStream.range(0, 300)
+                .mapToObj(i -> put(row(1, i), "v").addColumn(FAMILY, FAMILY, FAMILY))
+                .toList()));
     Scan slow = new Scan().setCaching(1).setMaxResultSize(1);
     List<ResultScanner> scanners =
         List.of(
@@ -331,16 +341,49 @@ abstract class WaitingCases extends Cases {
       assertThat(closeLater(scanner).next(100)).hasSize(100);
     }
 
+    List<Result> streamed = new CopyOnWriteArrayList<>();
+    CompletableFuture<AdvancedScanResultConsumer.ScanResumer> suspended = new CompletableFuture<>();
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    guarded.scan(
+        new Scan(slow),
+        new AdvancedScanResultConsumer() {
+          @Override
+          public void onNext(Result[] results, ScanController controller) {
+            streamed.addAll(List.of(results));
+            if (streamed.size() == 100) {
+              suspended.complete(controller.suspend());
+            }
+          }
+
+          @Override
+          public void onError(Throwable error) {
+            ended.completeExceptionally(error);
+          }
+
+          @Override
+          public void onComplete() {
+            ended.complete(null);
+          }
+        });
+    AdvancedScanResultConsumer.ScanResumer resumer = result(suspended);
     ServerName server =
         result(guarded.getRegionLocator().getRegionLocation(row(1, 0))).getServerName();
     cluster.hbase().killRegionServer(server);
     cluster.hbase().waitForRegionServerToStop(server, 60_000);
     cluster.hbase().startRegionServerAndWait(60_000);
 
+    resumer.resume();
+    result(ended);
+    assertThat(streamed)
+        .allMatch(row -> row.size() == 2)
+        .extracting(Result::getRow)
+        .containsExactlyElementsOf(IntStream.range(0, 300).mapToObj(i -> row(1, i)).toList());
     assertThat(scanners.get(0).next(999))
+        .allMatch(row -> row.size() == 2)
         .extracting(Result::getRow)
         .containsExactlyElementsOf(IntStream.range(100, 250).mapToObj(i -> row(1, i)).toList());
     assertThat(scanners.get(1).next(999))
+        .allMatch(row -> row.size() == 2)
         .extracting(Result::getRow)
         .containsExactlyElementsOf(
             IntStream.range(100, 300).mapToObj(i -> row(1, 299 - i)).toList());
