@@ -247,7 +247,8 @@ fn has_hole(
     let mut offset = file.seek(SeekFrom::Start(start))?;
     while offset < end {
         let next = (offset + 1).next_multiple_of(SECTOR_BYTES as u64);
-        let part = &mut sector[..(next.min(end) - offset) as usize];
+        let length = usize::try_from(next.min(end) - offset).expect("at most a sector");
+        let part = &mut sector[..length];
         file.read_exact(part)?;
         let is_whole = next <= end || offset == start || end == file_bytes;
         if is_whole && part.iter().all(|&byte| byte == 0) {

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.retry.Fault;
+import dev.cellguard.internal.support.Versions;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SplitTable;
 import java.io.IOException;
@@ -52,13 +54,27 @@ import org.junit.jupiter.api.Test;
 
 /** Lost replies, overload, and outages that outlast the caller. */
 abstract class FailureCases extends Cases {
-  private static final String[] SHORT_RPC = {"hbase.rpc.write.timeout", "1500"};
+  /** HBase 3 gives a conditional write the general timeout. */
+  private static final String[] SHORT_RPC = {
+    Versions.IS_HBASE_2 ? "hbase.rpc.write.timeout" : "hbase.rpc.timeout", "1500"
+  };
 
   FailureCases(MiniCluster cluster) {
     super(cluster);
   }
 
   /** Applies the next write, and holds its reply until the client has stopped waiting. */
+  /** HBase 2 reports every failure of a list, and HBase 3 throws the first. */
+  private static List<Throwable> reported(Throwable failure) {
+    return Versions.IS_HBASE_2
+        ? ((RetriesExhaustedWithDetailsException) failure).getCauses()
+        : List.of(failure);
+  }
+
+  private long metaReads() {
+    return cluster.hbase().getRegions(TableName.META_TABLE_NAME).get(0).getReadRequestsCount();
+  }
+
   private static void loseNextReply(SplitTable table) {
     Saboteur.AFTER.put(
         table.name(),
@@ -86,7 +102,10 @@ abstract class FailureCases extends Cases {
     Object[] outcomes = new Object[2];
     assertThatThrownBy(
             () -> blocking.batch(List.of(put(row(0, 4), "plain"), ifAbsent(row(0, 3))), outcomes))
-        .isInstanceOf(RetriesExhaustedWithDetailsException.class);
+        .isInstanceOf(
+            Versions.IS_HBASE_2
+                ? RetriesExhaustedWithDetailsException.class
+                : RetriesExhaustedException.class);
 
     assertThat(outcomes[0]).isNotInstanceOf(Throwable.class);
     assertThat(outcomes[1]).isInstanceOf(OutcomeUnknownException.class);
@@ -159,11 +178,10 @@ abstract class FailureCases extends Cases {
       assertThatThrownBy(() -> result(async.checkAndMutate(second)))
           .hasCauseInstanceOf(OutcomeUnknownException.class);
       assertThatThrownBy(() -> blocking.checkAndMutate(listed))
-          .isInstanceOfSatisfying(
-              RetriesExhaustedWithDetailsException.class,
+          .satisfies(
               failure ->
-                  assertThat(failure.getCauses())
-                      .hasSize(2)
+                  assertThat(reported(failure))
+                      .hasSize(Versions.IS_HBASE_2 ? 2 : 1)
                       .hasOnlyElementsOfType(OutcomeUnknownException.class));
     }
     assertThat(count(table, 0)).isEqualTo(next);
@@ -219,17 +237,21 @@ abstract class FailureCases extends Cases {
         .isExactlyInstanceOf(RetriesExhaustedException.class)
         .hasCauseInstanceOf(NotServingRegionException.class);
     assertThatThrownBy(() -> closeLater(hasty).put(put(row(1, 1), "v")))
-        .isInstanceOf(SocketTimeoutException.class)
-        .hasMessageContaining("callTimeout=1500");
+        .isInstanceOf(
+            Versions.IS_HBASE_2 ? SocketTimeoutException.class : RetriesExhaustedException.class)
+        .hasMessageContaining(Versions.IS_HBASE_2 ? "callTimeout=1500" : "Gave up");
     Put listed = put(row(1, 2), "v");
     assertThatThrownBy(() -> guarded.put(List.of(put(row(0, 0), "v"), listed)))
-        .isInstanceOfSatisfying(
-            RetriesExhaustedWithDetailsException.class,
+        .satisfies(
             failure -> {
-              assertThat(failure.getCauses())
+              assertThat(reported(failure))
+                  .map(Fault::causeOf)
                   .singleElement()
                   .isInstanceOf(NotServingRegionException.class);
-              assertThat(failure.getRow(0)).isSameAs(listed);
+              if (Versions.IS_HBASE_2) {
+                assertThat(((RetriesExhaustedWithDetailsException) failure).getRow(0))
+                    .isSameAs(listed);
+              }
             });
     AsyncTable<?> brief =
         async
@@ -343,8 +365,15 @@ abstract class FailureCases extends Cases {
           threads.submit(() -> blocking.checkAndMutate(ifAbsent(row(1, 0))).isSuccess());
       Future<Boolean> second =
           async.checkAndMutate(ifAbsent(row(1, 1))).thenApply(outcome -> outcome.isSuccess());
+      // The locator of HBase 3 does not fail at a hole, but reads meta until it has closed.
+      long reads = metaReads();
       eventually(
-          "the lookup fails", () -> first.isDone() || !logged("looked up is away").isEmpty());
+          "the lookup meets the hole",
+          () ->
+              first.isDone()
+                  || (Versions.IS_HBASE_2
+                      ? !logged("looked up is away").isEmpty()
+                      : metaReads() > reads + 4));
       blocking.put(put(row(0, 0), "elsewhere"));
       meta.put(restore);
       assertThat(result(first)).isTrue();

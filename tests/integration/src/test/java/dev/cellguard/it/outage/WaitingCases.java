@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.ValueStreams;
+import dev.cellguard.internal.support.Versions;
 import dev.cellguard.it.api.Beans;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SampleData;
@@ -38,6 +39,7 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 
@@ -243,7 +245,13 @@ abstract class WaitingCases extends Cases {
     SplitTable.Outage outage = closeLater(table.takeAway(1));
 
     Future<Result[]> scan = threads.submit(() -> guarded.getScanner(new Scan()).next(9));
-    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    if (Versions.IS_HBASE_2) {
+      eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    } else {
+      // An asynchronous scanner does not tell which later region it waits for, so it polls instead.
+      HRegion first = cluster.hbase().getRegions(table.name()).get(0);
+      eventually("the scan has begun", () -> first.getReadRequestsCount() > 0);
+    }
     outage.close();
 
     assertThat(result(scan)).hasSize(2);
