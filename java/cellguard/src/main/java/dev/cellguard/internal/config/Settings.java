@@ -23,6 +23,7 @@ import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +104,9 @@ public final class Settings {
   /** How many bytes a reply to a scan holds, unless the scan says. */
   public final long scannerResultBytes;
 
+  /** Whether a blocking scanner fetches ahead, unless its Scan says otherwise. */
+  public final boolean scannerPrefetches;
+
   private final Predicate<TableName> writeTables;
 
   /** Reads the settings, refusing a bad value, an unknown key or an unsupported client by name. */
@@ -170,6 +174,7 @@ public final class Settings {
     statedServerCellLimitBytes =
         conf.getLong("hbase.server.keyvalue.maxsize", DEFAULT_CELL_LIMIT_BYTES);
     requestMaxBytes = conf.getInt("hbase.ipc.max.request.size", 256 << 20);
+    scannerPrefetches = conf.getBoolean(Scan.HBASE_CLIENT_SCANNER_ASYNC_PREFETCH, false);
     scannerResultBytes =
         conf.getLong(
             HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,

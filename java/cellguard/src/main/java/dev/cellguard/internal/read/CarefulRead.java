@@ -98,7 +98,8 @@ final class CarefulRead {
           && CellUtil.matchingColumn(userCells.get(from), userCells.get(to))) {
         to++;
       }
-      cells.addAll(withinVersionLimit(survivors(userCells.subList(from, to))));
+      List<Cell> left = survivors(userCells.subList(from, to));
+      cells.addAll(sent.hasFilter() ? left : VersionLimit.apply(left, sent.getMaxVersions()));
     }
     List<Cell> kept = cells.isEmpty() ? cells : filter(cells);
     kept.addAll(chunks);
@@ -252,17 +253,6 @@ final class CarefulRead {
     } catch (DoNotRetryIOException notAllowed) {
       return false;
     }
-  }
-
-  /** With no filter a server counts versions itself, and leaves delete markers out of the count. */
-  private List<Cell> withinVersionLimit(List<Cell> versions) {
-    int puts = 0;
-    for (int index = 0; index < versions.size() && !sent.hasFilter(); index++) {
-      if (versions.get(index).getType() == Cell.Type.Put && ++puts > sent.getMaxVersions()) {
-        return versions.subList(0, index);
-      }
-    }
-    return versions;
   }
 
   private List<Cell> filter(List<Cell> cells) throws IOException {

@@ -1,7 +1,6 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.filter.CustomFilters;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -69,6 +68,11 @@ final class CustomFilterScan implements ScanSteps {
   }
 
   @Override
+  public boolean passesCursor() {
+    return resolver.passesCursor();
+  }
+
+  @Override
   public boolean tryPass(Result stored) {
     return false;
   }
@@ -95,13 +99,8 @@ final class CustomFilterScan implements ScanSteps {
   }
 
   @Override
-  public void interrupted(RowInterruptedException failure) throws IOException {
-    resolver.interrupted(failure);
-  }
-
-  @Override
   public boolean drainsQuickly() {
-    return phase == Phase.ON_CLIENT && resolver.drainsQuickly();
+    return phase == Phase.ON_CLIENT;
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.RegionAwayException;
-import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -25,6 +24,7 @@ public final class GuardedScanner implements ResultScanner {
   private final Queue<Result> ready = new ArrayDeque<>();
   private ResultScanner stock;
   private volatile boolean ended;
+  private volatile boolean isClosed;
   private long renewedNanos = System.nanoTime();
 
   /** A result that failed to resolve. It is tried again, because skipping it would lose a row. */
@@ -54,9 +54,13 @@ public final class GuardedScanner implements ResultScanner {
   private @Nullable Result advance() throws IOException {
     while (ready.isEmpty() && !ended) {
       Result stored =
-          unresolved != null ? unresolved : resolver.isSatisfied() ? null : nextStored();
+          unresolved != null ? unresolved : resolver.isSatisfied() ? null : stock.next();
       if (stored == null) {
         moveOn();
+      } else if (stored.isCursor()) {
+        if (resolver.passesCursor()) {
+          return stored;
+        }
       } else if (resolver.tryPass(stored)) {
         return stored;
       } else {
@@ -71,6 +75,11 @@ public final class GuardedScanner implements ResultScanner {
 
   @Override
   public void close() {
+    isClosed = true;
+    closeStock();
+  }
+
+  private void closeStock() {
     stock.close();
     publishMetrics();
   }
@@ -85,19 +94,12 @@ public final class GuardedScanner implements ResultScanner {
     return stock.getScanMetrics();
   }
 
-  private @Nullable Result nextStored() throws IOException {
-    try {
-      return stock.next();
-    } catch (RowInterruptedException e) {
-      resolver.interrupted(e);
-      return null;
-    }
-  }
-
   private void moveOn() throws IOException {
-    ready.addAll(resolver.drain());
-    Scan next = resolver.nextScan();
-    close();
+    if (!isClosed) {
+      ready.addAll(resolver.drain());
+    }
+    Scan next = isClosed ? null : resolver.nextScan();
+    closeStock();
     if (next == null) {
       ended = true;
     } else {

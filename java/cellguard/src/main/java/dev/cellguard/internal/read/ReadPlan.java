@@ -1,12 +1,13 @@
 package dev.cellguard.internal.read;
 
-import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.filter.FilterPlan;
 import dev.cellguard.internal.filter.FilterReplay;
 import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.support.Copies;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import org.apache.hadoop.hbase.Cell;
@@ -28,18 +29,22 @@ public final class ReadPlan {
   private final FilterPlan filter;
   private final boolean replayed;
   private final boolean hidesChunks;
-  private final boolean mustStayUnfiltered;
+  private final boolean countsRawVersions;
   private final boolean watchesForChunks;
 
   private ReadPlan(Query query, FilterPlan filter, Traits read) {
     this.query = query;
     this.filter = filter;
     boolean reachesChunks = !namesOnlyUserColumns(read.columns);
-    // Any filter makes a raw scan count delete markers as versions.
-    this.mustStayUnfiltered = read.countsRawVersions && query.getFilter() == null;
+    // Any filter makes a raw scan count delete markers as versions. So one that hides chunks asks
+    // for every version and the client counts them, which it can do only in whole rows.
+    boolean isRawUnfiltered = reachesChunks && read.limitsRawVersions && query.getFilter() == null;
+    boolean staysUnfiltered =
+        isRawUnfiltered && (read.countsCells || ((Scan) query).getAllowPartialResults());
+    this.countsRawVersions = isRawUnfiltered && !staysUnfiltered;
     this.hidesChunks =
         reachesChunks
-            && !mustStayUnfiltered
+            && !staysUnfiltered
             && (!read.mayStartOver
                 || read.countsCells
                 || !filter.ignoresChunks()
@@ -53,10 +58,8 @@ public final class ReadPlan {
     if (hidesChunks && FilterReplay.loadsOnDemand(query)) {
       filter.keepFamilyOrder(read.countsCells);
     }
-    this.replayed =
-        filter.isReplayed() || (reachesChunks && mustStayUnfiltered && read.countsCells);
-    this.watchesForChunks =
-        reachesChunks && !hidesChunks && !replayed && !((Scan) query).getAllowPartialResults();
+    this.replayed = filter.isReplayed() || (staysUnfiltered && read.countsCells);
+    this.watchesForChunks = reachesChunks && !staysUnfiltered && !hidesChunks && !replayed;
   }
 
   /** Plans a Get. */
@@ -78,11 +81,9 @@ public final class ReadPlan {
 
   /** Plans a Scan. */
   public static ReadPlan of(Scan scan, Settings settings) {
-    boolean countsRawVersions = scan.isRaw() && scan.getMaxVersions() != Integer.MAX_VALUE;
-    // A limit on whole rows counts rows of chunks alone only where no filter can take over.
+    boolean limitsRawVersions = scan.isRaw() && scan.getMaxVersions() != Integer.MAX_VALUE;
     boolean countsCells =
         RowLimit.replacesStockLimit(scan)
-            || (countsRawVersions && scan.getLimit() > 0)
             || scan.getBatch() > 0
             || scan.getMaxResultsPerColumnFamily() >= 0
             || scan.getRowOffsetPerColumnFamily() > 0;
@@ -93,7 +94,7 @@ public final class ReadPlan {
             scan.getFamilyMap(),
             countsCells,
             scan.getMaxResultsPerColumnFamily() >= 0,
-            countsRawVersions,
+            limitsRawVersions,
             mayStartOver(scan, settings)));
   }
 
@@ -106,6 +107,8 @@ public final class ReadPlan {
         && !scan.getAllowPartialResults()
         && !scan.isScanMetricsEnabled()
         && !scan.isNeedCursorResult()
+        // The stock scanner that prefetches fails on a cursor.
+        && !(scan.isAsyncPrefetch() == null ? settings.scannerPrefetches : scan.isAsyncPrefetch())
         // A server does not cut the rows of such a filter into parts.
         && !(scan.hasFilter() && scan.getFilter().hasFilterRow());
   }
@@ -146,17 +149,15 @@ public final class ReadPlan {
         sent.setAllowPartialResults(false);
       }
     } else if (watchesForChunks) {
-      sent.setAllowPartialResults(true);
-      if (!mustStayUnfiltered) {
-        RowInterruptedException.allowIn(sent);
-      }
+      sent.setNeedCursorResult(true);
     } else if (dropsLimit()) {
       sent.setLimit(-1);
       if (scan.getCaching() <= 0) {
         sent.setCaching(Math.max(scan.getLimit(), PARTS_AHEAD));
       }
     }
-    return filter.needsAllVersions() ? sent.readAllVersions() : sent;
+    boolean needsAllVersions = filter.needsAllVersions() || (hidesChunks && countsRawVersions);
+    return needsAllVersions ? sent.readAllVersions() : sent;
   }
 
   /** Whether a reply to the server's query is already the caller's answer. */
@@ -172,7 +173,16 @@ public final class ReadPlan {
         }
       }
     }
-    return true;
+    return withinVersionLimit(stored) == stored;
+  }
+
+  /** A raw scan's row without the versions that came only because chunks were hidden. */
+  Result withinVersionLimit(Result stored) {
+    if (!countsRawVersions || stored.isEmpty()) {
+      return stored;
+    }
+    List<Cell> kept = VersionLimit.apply(stored.listCells(), ((Scan) query).getMaxVersions());
+    return kept.size() == stored.size() ? stored : Copies.withCells(stored, kept);
   }
 
   /** Whether the server's verdicts on a Get's row can stand. A plain read asks it for none. */
@@ -183,9 +193,13 @@ public final class ReadPlan {
 
   /** What keeps chunks out of a scan that the server does not filter, or null if none is needed. */
   @Nullable ChunkWatch newWatch(Scan template) {
-    return watchesForChunks
-        ? new ChunkWatch(template, mustStayUnfiltered ? null : hidingFilter())
-        : null;
+    return watchesForChunks ? new ChunkWatch(this, template) : null;
+  }
+
+  /** Turns the filter on in a copy of the scan that a {@link ChunkWatch} runs without. */
+  Scan hideChunksIn(Scan copy) {
+    copy.setFilter(hidingFilter());
+    return countsRawVersions ? copy.readAllVersions() : copy;
   }
 
   /** The caller's Get or Scan. */
@@ -241,19 +255,19 @@ public final class ReadPlan {
     final Map<byte[], NavigableSet<byte[]>> columns;
     final boolean countsCells;
     final boolean limitsFamilies;
-    final boolean countsRawVersions;
+    final boolean limitsRawVersions;
     final boolean mayStartOver;
 
     Traits(
         Map<byte[], NavigableSet<byte[]>> columns,
         boolean countsCells,
         boolean limitsFamilies,
-        boolean countsRawVersions,
+        boolean limitsRawVersions,
         boolean mayStartOver) {
       this.columns = columns;
       this.countsCells = countsCells;
       this.limitsFamilies = limitsFamilies;
-      this.countsRawVersions = countsRawVersions;
+      this.limitsRawVersions = limitsRawVersions;
       this.mayStartOver = mayStartOver;
     }
   }

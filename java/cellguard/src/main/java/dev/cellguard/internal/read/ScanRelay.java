@@ -1,7 +1,6 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.RegionAwayException;
-import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -38,7 +37,6 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
   private @Nullable ScanResumer stockResumer;
   private boolean stockEnded;
   private @Nullable Throwable failure;
-  private @Nullable RowInterruptedException interruption;
   private boolean callerQuit;
   private boolean metricsSent;
 
@@ -76,7 +74,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
       passed++;
     }
     if (passed == results.length) {
-      consumer.onNext(results, new Passing(controller));
+      consumer.onNext(results, new Passing(controller, Optional.empty()));
       return;
     }
     synchronized (this) {
@@ -90,10 +88,11 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
   @Override
   public void onHeartbeat(ScanController controller) {
+    Optional<Cursor> cursor = controller.cursor().filter(unused -> resolver.passesCursor());
     if (isUnwanted()) {
       controller.terminate();
     } else {
-      consumer.onHeartbeat(new Passing(controller));
+      consumer.onHeartbeat(new Passing(controller, cursor));
     }
   }
 
@@ -107,13 +106,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
   @Override
   public void onError(Throwable error) {
-    if (error instanceof RowInterruptedException) {
-      synchronized (this) {
-        interruption = (RowInterruptedException) error;
-      }
-    } else {
-      fail(error);
-    }
+    fail(error);
     onComplete();
   }
 
@@ -238,14 +231,6 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
   /** Returns true if the scan is over, and false if something else will carry it on. */
   private boolean drainAndMoveOn() throws IOException {
-    RowInterruptedException cut;
-    synchronized (this) {
-      cut = interruption;
-      interruption = null;
-    }
-    if (cut != null) {
-      resolver.interrupted(cut);
-    }
     List<Result> held = resolver.drain();
     if (!held.isEmpty()) {
       if (deliver(held)) {
@@ -278,9 +263,11 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
   /** The stock controller, but for noting that the caller wants no further stock scan either. */
   private final class Passing implements ScanController {
     private final ScanController controller;
+    private final Optional<Cursor> cursor;
 
-    Passing(ScanController controller) {
+    Passing(ScanController controller, Optional<Cursor> cursor) {
       this.controller = controller;
+      this.cursor = cursor;
     }
 
     @Override
@@ -298,7 +285,7 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
     @Override
     public Optional<Cursor> cursor() {
-      return controller.cursor();
+      return cursor;
     }
   }
 

@@ -1,18 +1,13 @@
 package dev.cellguard.internal.read;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.filter.FilterReplay;
 import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Locations;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
@@ -38,10 +33,8 @@ final class ScanResolver implements ScanSteps {
   private final @Nullable RowLimit limit;
   private final @Nullable ChunkWatch watch;
 
-  // A failure leaves these as they are, so that the same call can be made again.
-  private final Queue<Result> unresolved = new ArrayDeque<>();
+  /** A failure leaves this as it is, so that the same call can be made again. */
   private List<Result> resolved = new ArrayList<>();
-  private @Nullable Result taken;
 
   /** The last cell of the previous result, if its row may go on. */
   private @Nullable Cell lastOfOpenRow;
@@ -64,19 +57,17 @@ final class ScanResolver implements ScanSteps {
   }
 
   @Override
-  public boolean tryPass(Result stored) {
-    if (stored.isCursor()) {
-      return true;
+  public boolean passesCursor() {
+    if (watch != null) {
+      watch.noteCursor();
     }
-    boolean isAnswer =
-        stored != taken
-            && (watch == null || watch.isWhole(stored))
-            && plan.isAnswer(stored)
-            && (limit == null || limit.admits(stored));
+    return watch == null;
+  }
+
+  @Override
+  public boolean tryPass(Result stored) {
+    boolean isAnswer = plan.isAnswer(stored) && (limit == null || limit.admits(stored));
     if (isAnswer) {
-      if (watch != null) {
-        watch.count(stored);
-      }
       remember(stored);
     }
     return isAnswer;
@@ -84,15 +75,12 @@ final class ScanResolver implements ScanSteps {
 
   @Override
   public List<Result> resolve(Result stored) throws IOException {
-    if (stored != taken) {
-      taken = stored;
-      if (watch == null) {
-        unresolved.add(stored);
-      } else {
-        watch.take(stored, unresolved);
-      }
+    if (limit == null || limit.admits(stored)) {
+      resolveOne(stored);
     }
-    return resolveTaken();
+    List<Result> results = resolved;
+    resolved = new ArrayList<>();
+    return results;
   }
 
   @Override
@@ -103,21 +91,13 @@ final class ScanResolver implements ScanSteps {
   }
 
   @Override
-  public void interrupted(RowInterruptedException failure) throws IOException {
-    requireNonNull(watch).restartRow(requireNonNull(failure.getCause()));
-  }
-
-  @Override
   public boolean drainsQuickly() {
-    return unresolved.isEmpty() && (watch == null || !watch.holdsRow());
+    return true;
   }
 
   @Override
   public List<Result> drain() throws IOException {
-    if (watch != null) {
-      watch.closeRow(unresolved);
-    }
-    List<Result> results = resolveTaken();
+    List<Result> results = new ArrayList<>();
     if (replay != null) {
       replay.closeRow(results);
     }
@@ -136,19 +116,6 @@ final class ScanResolver implements ScanSteps {
     return limit == null ? next : next == null ? limit.rest(template) : limit.toRowsLeft(next);
   }
 
-  private List<Result> resolveTaken() throws IOException {
-    for (Result stored = unresolved.peek(); stored != null; stored = unresolved.peek()) {
-      if (limit == null || limit.admits(stored)) {
-        resolveOne(stored);
-      }
-      unresolved.remove();
-    }
-    List<Result> results = resolved;
-    resolved = new ArrayList<>();
-    taken = null;
-    return results;
-  }
-
   private void resolveOne(Result stored) throws IOException {
     if (replay == null) {
       List<Cell> cells = resolveCells(stored, null);
@@ -163,10 +130,16 @@ final class ScanResolver implements ScanSteps {
         replay.end(stored, resolveCells(stored, filter), resolved);
       }
     }
+    if (watch != null) {
+      watch.inspect(stored);
+    }
     remember(stored);
   }
 
   private void remember(Result stored) {
+    if (watch != null) {
+      watch.count(stored);
+    }
     if (limit != null) {
       limit.delivered(stored);
     }
@@ -179,7 +152,8 @@ final class ScanResolver implements ScanSteps {
     Query origin = scan;
     while (true) {
       try {
-        RowResolver row = new RowResolver(reader, backend, plan, origin, current);
+        RowResolver row =
+            new RowResolver(reader, backend, plan, origin, plan.withinVersionLimit(current));
         return origin == scan ? row.resolve(filter) : row.resolveAlone();
       } catch (MissingChunkException miss) {
         misses.note(miss);
@@ -193,7 +167,7 @@ final class ScanResolver implements ScanSteps {
   private Scan wholeRow(byte[] row) throws IOException {
     Scan again = new Scan(template).withStartRow(row).withStopRow(row, true).setReversed(false);
     if (watch != null) {
-      again.setFilter(watch.hidingFilter());
+      plan.hideChunksIn(again);
     }
     if (again.getBatch() > 0) {
       again.setBatch(-1);

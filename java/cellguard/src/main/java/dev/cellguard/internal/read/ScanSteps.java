@@ -1,7 +1,6 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.backend.RowInterruptedException;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Result;
@@ -24,6 +23,9 @@ public interface ScanSteps {
   /** The stock scan to start with. */
   Scan serverScan();
 
+  /** Notes a cursor, and says whether it is for the caller. This neither blocks nor decodes. */
+  boolean passesCursor();
+
   /** Takes a result if the caller can have it as it is. This neither blocks nor decodes. */
   boolean tryPass(Result stored);
 
@@ -32,9 +34,6 @@ public interface ScanSteps {
 
   /** Whether the current stock scan should be abandoned, because the rest is not wanted. */
   boolean isSatisfied();
-
-  /** Says, before {@link #drain}, that the current stock scan has ended in the middle of a row. */
-  void interrupted(RowInterruptedException failure) throws IOException;
 
   /** Whether {@link #drain} would neither block nor decode. */
   boolean drainsQuickly();

@@ -2,7 +2,6 @@ package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.RawGet;
-import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.filter.StoredFilters;
@@ -84,7 +83,6 @@ final class SideReads {
   <Q extends Query> Q asCaller(Q read) {
     query.getAttributesMap().forEach(read::setAttribute);
     read.setAttribute(RawGet.ATTRIBUTE, null);
-    read.setAttribute(RowInterruptedException.ATTRIBUTE, null);
     read.setAttribute("scan.attributes.metrics.enable", null);
     read.setPriority(query.getPriority());
     return read;

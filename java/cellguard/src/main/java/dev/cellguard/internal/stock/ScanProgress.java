@@ -3,7 +3,6 @@ package dev.cellguard.internal.stock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.cellguard.internal.backend.RowInterruptedException;
 import dev.cellguard.internal.retry.Budget;
 import dev.cellguard.internal.retry.Fault;
 import dev.cellguard.internal.retry.RetryEngine;
@@ -58,7 +57,7 @@ final class ScanProgress {
     this.budget = budget;
     // Only the stock scanner can go on in the middle of a row, for it keeps the read point.
     boolean givesParts = scan.getBatch() > 0 || scan.getAllowPartialResults();
-    this.brisk = givesParts && !RowInterruptedException.isAllowedIn(scan) ? patient : brisk;
+    this.brisk = givesParts ? patient : brisk;
     this.patient = patient;
     this.table = this.brisk;
   }
@@ -133,8 +132,7 @@ final class ScanProgress {
       return Futures.failed(error);
     }
     if (last != null && last.mayHaveMoreCellsInRow()) {
-      return Futures.failed(
-          RowInterruptedException.isAllowedIn(scan) ? new RowInterruptedException(error) : error);
+      return Futures.failed(error);
     }
     if (Fault.isServersAnswer(error)) {
       boolean hasHadItsRetries = table == plain;

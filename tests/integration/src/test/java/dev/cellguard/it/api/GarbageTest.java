@@ -64,6 +64,10 @@ class GarbageTest {
               all,
               new Scan().setReversed(true),
               reversed,
+              new Scan().setRaw(true),
+              all,
+              new Scan().setRaw(true).setScanMetricsEnabled(true),
+              all,
               new Scan().setLimit(2600),
               all.subList(0, 2600),
               new Scan().setMaxResultSize(1L << 30),
@@ -76,7 +80,8 @@ class GarbageTest {
         assertThat(drain(table.guarded().getScanner(scan.getKey())))
             .map(row -> Bytes.toString(row.getRow()))
             .isEqualTo(scan.getValue());
-        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(8 * MIB);
+        // Each of the two rows may cost the reply that reaches it, and one more.
+        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(12 * MIB);
         assertThat(table.connectAsync().getTable(table.name()).scanAll(scan.getKey()).get())
             .map(row -> Bytes.toString(row.getRow()))
             .isEqualTo(scan.getValue());

@@ -58,6 +58,8 @@ class HiddenChunksTest extends TableFixture {
             new Scan(),
             new Scan().setLimit(2),
             new Scan().setBatch(1),
+            new Scan().setMaxResultSize(1),
+            new Scan().setMaxResultSize(1).setAsyncPrefetch(true),
             new Scan().setReversed(true),
             new Scan().setAllowPartialResults(true).setMaxResultSize(1),
             new Scan().setFilter(new PageFilter(2)),
