@@ -23,6 +23,9 @@ import org.apache.zookeeper.KeeperException;
  * runs in this JVM and so outlives a crash, as it would on machines of its own.
  */
 public final class CrashableHBase implements AutoCloseable {
+  /** A value for {@code fs.file.impl} that makes small files cheap, on servers and clients. */
+  public static final String LOCAL_FILE_SYSTEM = UnbufferedFiles.class.getName();
+
   private final Path directory = Files.createTempDirectory("cellguard-hbase-");
   private final MiniZooKeeperCluster zooKeeper =
       new MiniZooKeeperCluster(ServerSettings.forServer());
@@ -38,7 +41,7 @@ public final class CrashableHBase implements AutoCloseable {
     nodes = new ZKWatcher(configuration(), "crashable-hbase", null);
     settings = new HashMap<>(serverSettings);
     settings.put(StandaloneServer.OUTSIDE_ZOOKEEPER_PORT, String.valueOf(port));
-    settings.put("fs.file.impl", UnbufferedFiles.class.getName());
+    settings.put("fs.file.impl", LOCAL_FILE_SYSTEM);
     server = launch();
   }
 
