@@ -98,14 +98,14 @@ public final class ConnectionOverAsync implements Connection, HasGuard {
       return stock;
     }
     AsyncTransport transport = client.transport(() -> builderLike(client, stock), client.budget());
-    AsyncTable<?> table = new RawAsyncTable(guard, client.engine(), transport);
+    AsyncTable<?> table = new AwaitedAsyncTable(guard, client.engine(), transport);
     Object adapter =
         Internals.create(
             Internals.type("TableOverAsyncTable"),
             client.connection(),
             table,
             Internals.follow(stock, "poolSupplier"));
-    return Proxies.closing(Table.class, (Table) adapter, owned);
+    return Proxies.closing(Table.class, AwaitedAsyncTable.endingCalls((Table) adapter), owned);
   }
 
   private static AsyncTableBuilder<AdvancedScanResultConsumer> builderLike(

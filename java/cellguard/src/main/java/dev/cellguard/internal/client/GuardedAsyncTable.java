@@ -63,6 +63,11 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
   /** Runs the code that completes a caller's future. */
   abstract void callBack(Runnable completion);
 
+  /** Makes the future of one action, on the caller's thread. */
+  <T> CompletableFuture<T> newFuture() {
+    return new CompletableFuture<>();
+  }
+
   @Override
   public Configuration getConfiguration() {
     return guard.configuration();
@@ -219,7 +224,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
    * A derived future would show its callbacks a CompletionException, where stock shows the cause.
    */
   private <T> CompletableFuture<T> toCaller(Call call, Function<Object, @Nullable T> convert) {
-    CompletableFuture<T> future = new CompletableFuture<>();
+    CompletableFuture<T> future = newFuture();
     Futures.onDone(
         call,
         (outcome, failure) ->

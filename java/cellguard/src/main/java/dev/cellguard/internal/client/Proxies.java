@@ -57,6 +57,25 @@ public final class Proxies {
             }));
   }
 
+  /** Runs {@code after} when any method of an object, or of a builder that it gives, has ended. */
+  static <T> T following(Class<T> type, Object target, Runnable after) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, arguments) -> {
+              try {
+                Object result = invoke(target, method, arguments);
+                Class<?> given = method.getReturnType();
+                return result != null && given.isInterface() && given.getName().endsWith("Builder")
+                    ? following(given, result, after)
+                    : result;
+              } finally {
+                after.run();
+              }
+            }));
+  }
+
   /** Sends every method to {@code stock} but the named getter, which gives {@code answer}. */
   public static <T> T answering(Class<T> type, T stock, String getter, Object answer) {
     return type.cast(

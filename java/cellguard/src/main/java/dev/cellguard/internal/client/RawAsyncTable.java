@@ -7,7 +7,7 @@ import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.Scan;
 
 /** An asynchronous table whose callbacks run on the thread that has the answer. */
-final class RawAsyncTable extends GuardedAsyncTable<AdvancedScanResultConsumer> {
+class RawAsyncTable extends GuardedAsyncTable<AdvancedScanResultConsumer> {
   RawAsyncTable(Guard guard, RetryEngine engine, AsyncTransport transport) {
     super(guard, engine, transport, transport.stock());
   }

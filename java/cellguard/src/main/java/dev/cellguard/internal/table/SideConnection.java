@@ -20,6 +20,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.ConnectionConfiguration;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.MetricsConnection;
 import org.apache.hadoop.hbase.codec.KeyValueCodecWithTags;
@@ -85,6 +86,7 @@ final class SideConnection implements Guard.Cluster, Closeable {
     if (connection == null) {
       Configuration tagged = Configurations.copy(conf);
       tagged.set(HConstants.RPC_CODEC_CONF_KEY, KeyValueCodecWithTags.class.getName());
+      tagged.setInt(ConnectionConfiguration.MAX_KEYVALUE_SIZE_KEY, 0);
       tagged.setBoolean(MetricsConnection.CLIENT_SIDE_METRICS_ENABLED_KEY, false);
       Class<?> type = Internals.type("AsyncConnectionImpl");
       Object registry = Internals.follow(owner, "registry");

@@ -3,10 +3,12 @@ package dev.cellguard.internal.table;
 import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_ATTRIBUTE_ACL;
 
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.support.Copies;
 import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.support.Versions;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -118,8 +120,10 @@ public final class StoredTable {
   /** The same, but every cell goes as it is. */
   boolean commitAsItIs(CheckAndMutate write) throws IOException {
     table.encoder().weigh(write);
-    return ((CheckAndMutateResult) Futures.await(table.backend().send(Request.of(write))))
-        .isSuccess();
+    // HBase 3's client holds a condition's cells to its own limit, which the side client lacks.
+    Backend backend =
+        Versions.IS_HBASE_2 ? table.backend() : table.side().backend(table.backend().table());
+    return ((CheckAndMutateResult) Futures.await(backend.send(Request.of(write)))).isSuccess();
   }
 
   /** Tags travel as a Put's attributes, and a codec that sent them too would double them. */
