@@ -6,11 +6,11 @@ import dev.cellguard.internal.client.NonBlockingConnection;
 import dev.cellguard.internal.client.WrappedMutator;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.NativeLibrary;
+import dev.cellguard.internal.compat.ClientUser;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.hbase2.BlockingConnection;
 import dev.cellguard.internal.monitor.Monitor;
-import dev.cellguard.internal.support.Guarded;
-import dev.cellguard.internal.support.Users;
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.stock.Guarded;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.Streams;
 import dev.cellguard.metrics.MetricsListener;
@@ -46,7 +46,7 @@ public final class Cellguard {
   /** Opens a guarded connection, whether or not the configuration names the hook. */
   public static Connection connect(Configuration conf) throws IOException {
     User user = AuthUtil.loginClient(conf);
-    return Versions.IS_HBASE_2
+    return ClientVersion.IS_HBASE_2
         ? new GuardedConnection(conf, null, user)
         : ConnectionOverAsync.open(conf, user);
   }
@@ -57,8 +57,8 @@ public final class Cellguard {
       return connection;
     }
     Configuration conf = connection.getConfiguration();
-    return Versions.IS_HBASE_2
-        ? new BlockingConnection(connection, conf, Users.of(connection, conf))
+    return ClientVersion.IS_HBASE_2
+        ? new BlockingConnection(connection, conf, ClientUser.of(connection, conf))
         : ConnectionOverAsync.wrap(connection);
   }
 
@@ -67,7 +67,7 @@ public final class Cellguard {
     Configuration conf = connection.getConfiguration();
     return connection instanceof Guarded
         ? connection
-        : new NonBlockingConnection(connection, conf, Users.of(connection, conf));
+        : new NonBlockingConnection(connection, conf, ClientUser.of(connection, conf));
   }
 
   /**
@@ -78,7 +78,9 @@ public final class Cellguard {
     if (table instanceof Guarded) {
       return table;
     }
-    return Versions.IS_HBASE_2 ? BlockingConnection.wrap(table) : ConnectionOverAsync.wrap(table);
+    return ClientVersion.IS_HBASE_2
+        ? BlockingConnection.wrap(table)
+        : ConnectionOverAsync.wrap(table);
   }
 
   /**

@@ -7,7 +7,7 @@ import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Label;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;

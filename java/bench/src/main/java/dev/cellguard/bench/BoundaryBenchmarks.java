@@ -5,7 +5,7 @@ import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.codec.Slot;
 import dev.cellguard.internal.codec.ValueSealer;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;

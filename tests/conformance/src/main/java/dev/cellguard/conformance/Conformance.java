@@ -1,6 +1,6 @@
 package dev.cellguard.conformance;
 
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +38,7 @@ public final class Conformance {
           .findAny()
           .ifPresentOrElse(modes::add, () -> testClasses.add(argument));
     }
-    if (!Versions.IS_HBASE_2) {
+    if (!ClientVersion.IS_HBASE_2) {
       // Its servers never read the hooks, so the modes do not differ.
       modes.clear();
       modes.add(Mode.EVERYWHERE);
@@ -67,7 +67,7 @@ public final class Conformance {
             "-XX:TieredStopAtLevel=1",
             "-enableassertions",
             "-Dconformance.blocking.connection="
-                + (Versions.IS_HBASE_2
+                + (ClientVersion.IS_HBASE_2
                     ? "dev.cellguard.GuardedConnection"
                     : "org.apache.hadoop.hbase.client.ConnectionOverAsyncConnection"),
             "-Dtest.build.data.basedirectory=" + data,

@@ -3,7 +3,7 @@ package dev.cellguard.internal.backend;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.cellguard.internal.backend;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

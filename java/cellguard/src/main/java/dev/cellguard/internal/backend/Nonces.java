@@ -1,6 +1,6 @@
 package dev.cellguard.internal.backend;
 
-import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.requests.Actions;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.cellguard.internal.backend;
 
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

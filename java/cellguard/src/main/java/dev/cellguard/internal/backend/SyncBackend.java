@@ -2,8 +2,8 @@ package dev.cellguard.internal.backend;
 
 import static java.util.Collections.singletonList;
 
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.requests.Actions;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;

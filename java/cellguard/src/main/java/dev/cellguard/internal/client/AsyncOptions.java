@@ -1,6 +1,6 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.stock.AsyncClient;
 import dev.cellguard.internal.stock.AsyncTransport;
 import java.lang.reflect.Method;
@@ -17,10 +17,10 @@ import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 /** Records the options given to a table or mutator builder, most of which no getter reveals. */
 final class AsyncOptions {
   private final List<Consumer<AsyncTableBuilder<?>>> tableOptions = new ArrayList<>();
-  private Budget budget;
+  private RetryBudget budget;
   private long clientLimitBytes;
 
-  AsyncOptions(Budget budget, long clientLimitBytes) {
+  AsyncOptions(RetryBudget budget, long clientLimitBytes) {
     this.budget = budget;
     this.clientLimitBytes = clientLimitBytes;
   }

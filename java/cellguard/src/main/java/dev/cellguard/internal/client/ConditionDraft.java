@@ -2,7 +2,7 @@ package dev.cellguard.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.requests.Actions;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.client.CheckAndMutate;

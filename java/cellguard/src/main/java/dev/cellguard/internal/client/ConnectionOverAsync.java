@@ -3,11 +3,11 @@ package dev.cellguard.internal.client;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.compat.ClientUser;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.stock.AsyncClient;
 import dev.cellguard.internal.stock.AsyncTransport;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Internals;
-import dev.cellguard.internal.support.Users;
 import dev.cellguard.internal.table.Guard;
 import java.io.Closeable;
 import java.io.IOException;
@@ -52,7 +52,7 @@ public final class ConnectionOverAsync implements Connection, HasGuard {
   ConnectionOverAsync(NonBlockingConnection guarded, AsyncClient client) {
     this.guarded = guarded;
     this.client = client;
-    this.stock = (Connection) Internals.ask(client.connection(), "toConnection");
+    this.stock = (Connection) ClientInternals.ask(client.connection(), "toConnection");
   }
 
   /** Opens a guarded connection, whether or not the configuration names a hook. */
@@ -63,18 +63,18 @@ public final class ConnectionOverAsync implements Connection, HasGuard {
 
   /** Guards a stock connection. */
   public static Connection wrap(Connection stock) throws IOException {
-    return guard((AsyncConnection) Internals.ask(stock, "toAsyncConnection"));
+    return guard((AsyncConnection) ClientInternals.ask(stock, "toAsyncConnection"));
   }
 
   /** Guards a stock table that the caller made. */
   public static Table wrap(Table stock) throws IOException {
-    Object connection = Internals.follow(stock, "conn");
+    Object connection = ClientInternals.follow(stock, "conn");
     if (stock.getName().isSystemTable() || !(connection instanceof AsyncConnection)) {
       return GuardedTable.owning(stock);
     }
     Configuration conf = stock.getConfiguration();
     AsyncClient client = new AsyncClient((AsyncConnection) connection, conf);
-    Guard guard = new Guard(conf, Users.of(stock, conf), client, client.workers(), connection);
+    Guard guard = new Guard(conf, ClientUser.of(stock, conf), client, client.workers(), connection);
     return guarded(
         client,
         guard,
@@ -89,7 +89,8 @@ public final class ConnectionOverAsync implements Connection, HasGuard {
     Configuration conf = connection.getConfiguration();
     return connection instanceof NonBlockingConnection
         ? ((NonBlockingConnection) connection).toConnection()
-        : new NonBlockingConnection(connection, conf, Users.of(connection, conf)).toConnection();
+        : new NonBlockingConnection(connection, conf, ClientUser.of(connection, conf))
+            .toConnection();
   }
 
   private static Table guarded(AsyncClient client, Guard guard, Table stock, Closeable owned)
@@ -100,11 +101,11 @@ public final class ConnectionOverAsync implements Connection, HasGuard {
     AsyncTransport transport = client.transport(() -> builderLike(client, stock), client.budget());
     AsyncTable<?> table = new AwaitedAsyncTable(guard, client.engine(), transport);
     Object adapter =
-        Internals.create(
-            Internals.type("TableOverAsyncTable"),
+        ClientInternals.create(
+            ClientInternals.type("TableOverAsyncTable"),
             client.connection(),
             table,
-            Internals.follow(stock, "poolSupplier"));
+            ClientInternals.follow(stock, "poolSupplier"));
     return Proxies.closing(Table.class, AwaitedAsyncTable.endingCalls((Table) adapter), owned);
   }
 

@@ -3,7 +3,7 @@ package dev.cellguard.internal.client;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
 import java.util.List;

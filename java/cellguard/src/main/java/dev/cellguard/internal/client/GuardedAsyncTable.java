@@ -2,12 +2,12 @@ package dev.cellguard.internal.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.read.ScanRelay;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.DetachedActions;
 import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.stock.AsyncTransport;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Snapshots;
 import dev.cellguard.internal.table.Call;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
@@ -192,7 +192,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   private <T> CompletableFuture<T> submit(Row action, Function<Object, @Nullable T> convert) {
     checkLikeStock(action);
-    return toCaller(operations.submit(Snapshots.of(action), clientLimitBytes), convert);
+    return toCaller(operations.submit(DetachedActions.of(action), clientLimitBytes), convert);
   }
 
   /** Every list goes as a batch, with the RPC timeout that the stock client gives that list. */
@@ -201,7 +201,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
     actions.forEach(this::checkLikeStock);
     List<CompletableFuture<T>> futures = new ArrayList<>(actions.size());
     List<Row> copies = new ArrayList<>(actions);
-    copies.replaceAll(Snapshots::of);
+    copies.replaceAll(DetachedActions::of);
     TableOperations timed =
         rpcTimeoutMs == getRpcTimeout(MILLISECONDS)
             ? operations

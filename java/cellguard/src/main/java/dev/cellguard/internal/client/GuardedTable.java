@@ -2,7 +2,7 @@ package dev.cellguard.internal.client;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.SyncBackend;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.CellNames;
 import dev.cellguard.internal.table.BatchFailures;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
@@ -294,7 +294,7 @@ public final class GuardedTable extends ConditionalTable {
           callback.update(operations.backend().regionOf(row).getRegionName(), row, (R) outcomes[i]);
         }
       } catch (IOException | RuntimeException e) {
-        LOG.error("The batch callback failed for {}", Locations.of(getName(), row), e);
+        LOG.error("The batch callback failed for {}", CellNames.of(getName(), row), e);
       }
     }
   }

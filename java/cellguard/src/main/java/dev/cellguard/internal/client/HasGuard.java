@@ -1,6 +1,6 @@
 package dev.cellguard.internal.client;
 
-import dev.cellguard.internal.support.Guarded;
+import dev.cellguard.internal.stock.Guarded;
 
 /** A guarded connection, which shows its insides only through this internal interface. */
 public interface HasGuard extends Guarded {

@@ -1,10 +1,10 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.concurrent.EventLoops;
 import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.internal.stock.AsyncClient;
 import dev.cellguard.internal.stock.AsyncTransport;
-import dev.cellguard.internal.support.EventLoops;
-import dev.cellguard.internal.support.Internals;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -71,7 +71,8 @@ public class NonBlockingConnection implements AsyncConnection, HasGuard {
     List<@Nullable Object> arguments = new ArrayList<>(Arrays.asList(others));
     arguments.add(0, conf);
     return (AsyncConnection)
-        ReflectionUtils.newInstance(Internals.type("AsyncConnectionImpl"), arguments.toArray());
+        ReflectionUtils.newInstance(
+            ClientInternals.type("AsyncConnectionImpl"), arguments.toArray());
   }
 
   /** Implements a method of HBase 3's interface. */

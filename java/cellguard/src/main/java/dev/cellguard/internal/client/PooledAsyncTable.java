@@ -1,8 +1,8 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.stock.AsyncTransport;
-import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Guard;
 import java.io.IOException;
 import java.util.concurrent.Executor;

@@ -2,7 +2,7 @@ package dev.cellguard.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cellguard.internal.support.Guarded;
+import dev.cellguard.internal.stock.Guarded;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;

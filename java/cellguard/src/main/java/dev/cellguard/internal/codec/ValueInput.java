@@ -1,6 +1,6 @@
 package dev.cellguard.internal.codec;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package dev.cellguard.internal.codec;
 
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.concurrent.Workers;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -3,9 +3,9 @@ package dev.cellguard.internal.config;
 import static java.util.stream.Collectors.toList;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.support.Configurations;
-import dev.cellguard.internal.support.Internals;
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.compat.ClientVersion;
+import dev.cellguard.internal.compat.Configurations;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ public final class Settings {
   public final Set<String> blindFilters;
 
   /** The part of HBase that the connection serves, if that bears on what it may write. */
-  public final Program program;
+  public final HostProgram program;
 
   /** The longest wait for a region, if the user's retries and pause are not to decide it. */
   public final OptionalLong outageWaitMs;
@@ -111,7 +111,7 @@ public final class Settings {
 
   /** Reads the settings, refusing a bad value, an unknown key or an unsupported client by name. */
   public Settings(Configuration conf) throws RefusedException {
-    Versions.requireSupported();
+    ClientVersion.requireSupported();
     SettingsReader reader = new SettingsReader(conf);
     thresholdBytes = reader.size("cellguard.threshold", 0, "1k", "2g");
     valueMaxBytes = reader.size("cellguard.value.max", 1L << 30, "1", "1024t");
@@ -149,7 +149,7 @@ public final class Settings {
             table -> true,
             "*, none, or a list of tables and of namespaces written as name:*",
             Settings::toTables);
-    program = Program.of(conf);
+    program = HostProgram.of(conf);
     blindFilters =
         reader.parse(
             "cellguard.filters.blind",
@@ -191,7 +191,7 @@ public final class Settings {
     replaceHook(
         stock,
         SYNC_HOOK,
-        Versions.IS_HBASE_2 ? "ConnectionImplementation" : "ConnectionOverAsyncConnection");
+        ClientVersion.IS_HBASE_2 ? "ConnectionImplementation" : "ConnectionOverAsyncConnection");
     replaceHook(stock, ASYNC_HOOK, "AsyncConnectionImpl");
     return stock;
   }
@@ -203,7 +203,7 @@ public final class Settings {
 
   private static void replaceHook(Configuration conf, String hook, String stockClass) {
     if (conf.getTrimmed(hook, "").startsWith("dev.cellguard.")) {
-      conf.set(hook, Internals.type(stockClass).getName());
+      conf.set(hook, ClientInternals.type(stockClass).getName());
     }
   }
 

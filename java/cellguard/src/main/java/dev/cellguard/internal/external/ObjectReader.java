@@ -2,7 +2,7 @@ package dev.cellguard.internal.external;
 
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.concurrent.Workers;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.FileNotFoundException;

@@ -4,8 +4,8 @@ import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.IO_FILE_BUFFER_
 import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.IO_FILE_BUFFER_SIZE_KEY;
 
 import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.support.Configurations;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.compat.Configurations;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;

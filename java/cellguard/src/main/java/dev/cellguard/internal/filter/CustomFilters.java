@@ -1,6 +1,6 @@
 package dev.cellguard.internal.filter;
 
-import dev.cellguard.internal.support.Phoenix;
+import dev.cellguard.internal.compat.Phoenix;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -4,11 +4,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.SyncBackend;
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.compat.ClientVersion;
+import dev.cellguard.internal.compat.Configurations;
 import dev.cellguard.internal.retry.Transport;
 import dev.cellguard.internal.stock.StockClient;
-import dev.cellguard.internal.support.Configurations;
-import dev.cellguard.internal.support.Internals;
-import dev.cellguard.internal.support.Versions;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The blocking stock client of HBase 2. */
 public final class BlockingClient extends StockClient {
-  private static final Class<?> IMPLEMENTATION = Internals.type("ConnectionImplementation");
+  private static final Class<?> IMPLEMENTATION = ClientInternals.type("ConnectionImplementation");
 
   private final Connection stock;
 
@@ -92,7 +92,7 @@ public final class BlockingClient extends StockClient {
             .setReadRpcTimeout((int) model.getReadRpcTimeout(MILLISECONDS))
             .setWriteRpcTimeout((int) model.getWriteRpcTimeout(MILLISECONDS))
             .setOperationTimeout((int) model.getOperationTimeout(MILLISECONDS));
-    if (Versions.HAS_REQUEST_ATTRIBUTES) {
+    if (ClientVersion.HAS_REQUEST_ATTRIBUTES) {
       model.getRequestAttributes().forEach(builder::setRequestAttribute);
     }
     return builder;

@@ -7,11 +7,11 @@ import dev.cellguard.internal.client.GuardedTable;
 import dev.cellguard.internal.client.HasGuard;
 import dev.cellguard.internal.client.Proxies;
 import dev.cellguard.internal.client.WrappedMutator;
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.compat.ClientUser;
+import dev.cellguard.internal.compat.ClientVersion;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Internals;
-import dev.cellguard.internal.support.Users;
-import dev.cellguard.internal.support.Versions;
 import dev.cellguard.internal.table.Guard;
 import java.io.Closeable;
 import java.io.IOException;
@@ -68,7 +68,9 @@ public class BlockingConnection extends CellguardForwardingConnection implements
     }
     Object named = attributes != null ? attributes : Collections.emptyMap();
     PrivilegedExceptionAction<Object> create =
-        () -> Internals.create(Internals.type("ConnectionImplementation"), conf, pool, user, named);
+        () ->
+            ClientInternals.create(
+                ClientInternals.type("ConnectionImplementation"), conf, pool, user, named);
     try {
       return (Connection) user.runAs(create);
     } catch (InterruptedException e) {
@@ -79,12 +81,12 @@ public class BlockingConnection extends CellguardForwardingConnection implements
   /** Guards a stock table that the caller made. Closing the result closes it. */
   public static Table wrap(Table table) throws IOException {
     Configuration conf = table.getConfiguration();
-    Object connection = Internals.follow(table, "connection");
+    Object connection = ClientInternals.follow(table, "connection");
     if (table.getName().isSystemTable() || !BlockingClient.isHBases(connection)) {
       return GuardedTable.owning(table);
     }
     BlockingClient client = new BlockingClient((Connection) connection, conf);
-    Guard guard = new Guard(conf, Users.of(table, conf), client, client.workers(), connection);
+    Guard guard = new Guard(conf, ClientUser.of(table, conf), client, client.workers(), connection);
     Closeable owned =
         () -> {
           guard.close();
@@ -107,7 +109,7 @@ public class BlockingConnection extends CellguardForwardingConnection implements
   @Override
   public Admin getAdmin() throws IOException {
     return client.isHBases()
-        ? (Admin) Internals.create(Internals.type("HBaseAdmin"), this)
+        ? (Admin) ClientInternals.create(ClientInternals.type("HBaseAdmin"), this)
         : Proxies.answering(Admin.class, stock.getAdmin(), "getConnection", this);
   }
 
@@ -156,7 +158,7 @@ public class BlockingConnection extends CellguardForwardingConnection implements
     if (params.getOperationTimeout() != UNSET) {
       builder.setOperationTimeout(params.getOperationTimeout());
     }
-    if (Versions.HAS_REQUEST_ATTRIBUTES) {
+    if (ClientVersion.HAS_REQUEST_ATTRIBUTES) {
       params.getRequestAttributes().forEach(builder::setRequestAttribute);
     }
     Table model = builder.build();

@@ -6,11 +6,11 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.backend.SyncBackend;
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.retry.Fault;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.Transport;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -99,8 +99,8 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
   }
 
   @Override
-  public Budget budget() {
-    Budget budget = client.budget().withTimeoutMs(model.getOperationTimeout(MILLISECONDS));
+  public RetryBudget budget() {
+    RetryBudget budget = client.budget().withTimeoutMs(model.getOperationTimeout(MILLISECONDS));
     return once == null ? budget.withoutRetries() : budget;
   }
 

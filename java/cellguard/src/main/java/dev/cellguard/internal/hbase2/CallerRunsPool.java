@@ -1,6 +1,6 @@
 package dev.cellguard.internal.hbase2;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.AbstractExecutorService;

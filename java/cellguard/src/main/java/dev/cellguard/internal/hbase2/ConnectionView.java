@@ -2,7 +2,7 @@ package dev.cellguard.internal.hbase2;
 
 import dev.cellguard.internal.backend.Nonces;
 import dev.cellguard.internal.backend.RegionLookupException;
-import dev.cellguard.internal.support.Internals;
+import dev.cellguard.internal.compat.ClientInternals;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.List;
@@ -31,11 +31,11 @@ import org.apache.hadoop.hbase.client.TableBuilder;
  * tables that try once, tables that poll, and tables with the user's own settings.
  */
 class ConnectionView extends CellguardForwardingConnection {
-  private static final Field CONNECTION = Internals.field(HTable.class, "connection");
-  private static final Field CONFIGURATION = Internals.field(HTable.class, "configuration");
-  private static final Field SETTINGS = Internals.field(HTable.class, "connConfiguration");
-  private static final Field CALLERS = Internals.field(HTable.class, "rpcCallerFactory");
-  private static final Field BATCHES = Internals.field(HTable.class, "multiAp");
+  private static final Field CONNECTION = ClientInternals.field(HTable.class, "connection");
+  private static final Field CONFIGURATION = ClientInternals.field(HTable.class, "configuration");
+  private static final Field SETTINGS = ClientInternals.field(HTable.class, "connConfiguration");
+  private static final Field CALLERS = ClientInternals.field(HTable.class, "rpcCallerFactory");
+  private static final Field BATCHES = ClientInternals.field(HTable.class, "multiAp");
 
   private final ClusterConnection stock;
   private final Configuration conf;
@@ -48,29 +48,34 @@ class ConnectionView extends CellguardForwardingConnection {
     super(stock);
     this.stock = stock;
     this.conf = conf;
-    this.settings = (ConnectionConfiguration) Internals.create(ConnectionConfiguration.class, conf);
+    this.settings =
+        (ConnectionConfiguration) ClientInternals.create(ConnectionConfiguration.class, conf);
     this.nonces = new Nonces(stock::getNonceGenerator);
     this.callers =
-        Internals.call(
+        ClientInternals.call(
             RpcRetryingCallerFactory.class,
             "instantiate",
             conf,
             settings,
-            Internals.follow(stock, "interceptor"),
+            ClientInternals.follow(stock, "interceptor"),
             stock.getStatisticsTracker(),
             stock.getConnectionMetrics());
     this.batches =
-        Internals.create(
-            Internals.type("AsyncProcess"), this, conf, callers, stock.getRpcControllerFactory());
+        ClientInternals.create(
+            ClientInternals.type("AsyncProcess"),
+            this,
+            conf,
+            callers,
+            stock.getRpcControllerFactory());
   }
 
   /** Makes a new table of the stock connection follow this view. */
   final Table adopt(Table table) {
-    Internals.write(CONNECTION, table, this);
-    Internals.write(CONFIGURATION, table, conf);
-    Internals.write(SETTINGS, table, settings);
-    Internals.write(CALLERS, table, callers);
-    Internals.write(BATCHES, table, batches);
+    ClientInternals.write(CONNECTION, table, this);
+    ClientInternals.write(CONFIGURATION, table, conf);
+    ClientInternals.write(SETTINGS, table, settings);
+    ClientInternals.write(CALLERS, table, callers);
+    ClientInternals.write(BATCHES, table, batches);
     return table;
   }
 

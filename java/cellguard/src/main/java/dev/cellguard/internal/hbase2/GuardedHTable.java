@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.client.GuardedTable;
-import dev.cellguard.internal.support.Internals;
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.table.Guard;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,7 +25,7 @@ import org.apache.hadoop.hbase.client.Table;
 
 /** Puts a guarded table together as an {@code HTable}. */
 final class GuardedHTable implements CellguardTable.Parts {
-  private static final Field POOL = Internals.field(HTable.class, "pool");
+  private static final Field POOL = ClientInternals.field(HTable.class, "pool");
 
   /** Programs ask for a table for every call, so this is looked up once. */
   private static final Constructor<?> CONSTRUCTOR =
@@ -33,7 +33,7 @@ final class GuardedHTable implements CellguardTable.Parts {
           .filter(
               it ->
                   Arrays.asList(it.getParameterTypes()).contains(Map.class)
-                      == Versions.HAS_REQUEST_ATTRIBUTES)
+                      == ClientVersion.HAS_REQUEST_ATTRIBUTES)
           .findFirst()
           .orElseThrow(AssertionError::new);
 
@@ -54,7 +54,7 @@ final class GuardedHTable implements CellguardTable.Parts {
     this.connection = connection;
     this.guard = guard;
     this.stock = stock;
-    this.pool = (ExecutorService) requireNonNull(Internals.read(POOL, stock));
+    this.pool = (ExecutorService) requireNonNull(ClientInternals.read(POOL, stock));
     this.owned = owned;
   }
 
@@ -81,7 +81,7 @@ final class GuardedHTable implements CellguardTable.Parts {
         cluster.getRpcRetryingCallerFactory(),
         cluster.getRpcControllerFactory(),
         parts.pool);
-    if (Versions.HAS_REQUEST_ATTRIBUTES) {
+    if (ClientVersion.HAS_REQUEST_ATTRIBUTES) {
       arguments.add(stock.getRequestAttributes());
     }
     try {

@@ -1,10 +1,10 @@
 package dev.cellguard.internal.hbase2;
 
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.compat.Configurations;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.retry.Fault;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
-import dev.cellguard.internal.support.Configurations;
-import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -23,9 +23,9 @@ import org.apache.hadoop.hbase.client.ClusterConnection;
 final class ScanView extends ConnectionView {
   private final ClusterConnection stock;
   private final RetryEngine engine;
-  private final Budget budget;
+  private final RetryBudget budget;
 
-  ScanView(ClusterConnection stock, Configuration conf, Budget budget, RetryEngine engine)
+  ScanView(ClusterConnection stock, Configuration conf, RetryBudget budget, RetryEngine engine)
       throws IOException {
     super(stock, polling(conf, budget));
     this.stock = stock;
@@ -37,15 +37,15 @@ final class ScanView extends ConnectionView {
                 HConstants.DEFAULT_HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD));
   }
 
-  private static Configuration polling(Configuration users, Budget budget) {
+  private static Configuration polling(Configuration users, RetryBudget budget) {
     Configuration conf = Configurations.copy(users);
     conf.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, budget.scanRetries());
-    conf.setLong(HConstants.HBASE_CLIENT_PAUSE, Budget.SCAN_PAUSE_MS);
-    conf.setLong(Budget.OVERLOAD_PAUSE_KEY, budget.overloadPauseMs());
-    if (!Configuration.isDeprecated(Budget.OLD_OVERLOAD_PAUSE_KEY)) {
-      conf.setLong(Budget.OLD_OVERLOAD_PAUSE_KEY, budget.overloadPauseMs());
+    conf.setLong(HConstants.HBASE_CLIENT_PAUSE, RetryBudget.SCAN_PAUSE_MS);
+    conf.setLong(RetryBudget.OVERLOAD_PAUSE_KEY, budget.overloadPauseMs());
+    if (!Configuration.isDeprecated(RetryBudget.OLD_OVERLOAD_PAUSE_KEY)) {
+      conf.setLong(RetryBudget.OLD_OVERLOAD_PAUSE_KEY, budget.overloadPauseMs());
     }
-    conf.setInt(Budget.QUIET_RETRIES_KEY, budget.scanRetries());
+    conf.setInt(RetryBudget.QUIET_RETRIES_KEY, budget.scanRetries());
     return conf;
   }
 

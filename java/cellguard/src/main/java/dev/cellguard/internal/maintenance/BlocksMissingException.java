@@ -1,7 +1,7 @@
 package dev.cellguard.internal.maintenance;
 
 import dev.cellguard.errors.CorruptValueException;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.ReadFailures;
 import java.io.IOException;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
@@ -17,7 +17,7 @@ public final class BlocksMissingException extends IOException {
 
   BlocksMissingException(TableName table, Cell cell, IOException cause) {
     super(cause.getMessage(), cause);
-    this.asDamage = Locations.corrupt(table, cell, String.valueOf(cause.getMessage()));
+    this.asDamage = ReadFailures.corruption(table, cell, String.valueOf(cause.getMessage()));
   }
 
   /** What to report if the cell has not changed. */

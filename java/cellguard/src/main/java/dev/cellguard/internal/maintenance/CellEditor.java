@@ -4,9 +4,9 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.ValueInput;
+import dev.cellguard.internal.messages.ReadFailures;
 import dev.cellguard.internal.read.MissingChunkException;
 import dev.cellguard.internal.read.ReplacedException;
-import dev.cellguard.internal.support.Locations;
 import dev.cellguard.internal.table.Rewrite;
 import dev.cellguard.internal.table.StoredTable;
 import dev.cellguard.internal.table.Streams;
@@ -69,7 +69,7 @@ public final class CellEditor {
     try {
       return Cellguard.inspect(stored);
     } catch (IOException e) {
-      throw Locations.whileReading(name, stored, e);
+      throw ReadFailures.recordFromCore(name, stored, e);
     }
   }
 

@@ -4,7 +4,7 @@ import dev.cellguard.internal.codec.Native;
 import dev.cellguard.internal.codec.NativeLibrary;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.config.SettingsReader;
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.RetryBudget;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -105,8 +105,8 @@ public final class ClientSettings {
     return budget().timeoutMs();
   }
 
-  private Budget budget() throws IOException {
+  private RetryBudget budget() throws IOException {
     NativeLibrary.load();
-    return Budget.of(conf, settings.outageWaitMs);
+    return RetryBudget.of(conf, settings.outageWaitMs);
   }
 }

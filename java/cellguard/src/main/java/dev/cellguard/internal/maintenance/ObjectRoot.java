@@ -1,9 +1,9 @@
 package dev.cellguard.internal.maintenance;
 
 import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.internal.external.Root;
 import dev.cellguard.internal.external.Upload;
-import dev.cellguard.internal.support.Workers;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package dev.cellguard.internal.maintenance;
 
-import dev.cellguard.internal.support.Phoenix;
+import dev.cellguard.internal.compat.Phoenix;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 
 /** The tables that must never hold an envelope, because Apache Phoenix reads them on the server. */

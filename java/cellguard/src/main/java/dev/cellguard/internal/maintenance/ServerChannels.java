@@ -1,8 +1,8 @@
 package dev.cellguard.internal.maintenance;
 
 import dev.cellguard.errors.RefusedException;
-import dev.cellguard.internal.support.Internals;
-import dev.cellguard.internal.support.Users;
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.compat.ClientUser;
 import java.io.IOException;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.client.Connection;
@@ -16,12 +16,13 @@ public final class ServerChannels {
   /** A channel of a stock connection, whose calls are tried once. Zero is no timeout. */
   public static BlockingRpcChannel to(Connection stock, ServerName server, int timeoutMs)
       throws IOException {
-    Object client = Internals.follow(stock, "conn", "rpcClient");
+    Object client = ClientInternals.follow(stock, "conn", "rpcClient");
     if (!(client instanceof RpcClient)) {
       throw new RefusedException(
           "This needs HBase's own connection class, and not " + stock.getClass().getName());
     }
     return ((RpcClient) client)
-        .createBlockingRpcChannel(server, Users.of(stock, stock.getConfiguration()), timeoutMs);
+        .createBlockingRpcChannel(
+            server, ClientUser.of(stock, stock.getConfiguration()), timeoutMs);
   }
 }

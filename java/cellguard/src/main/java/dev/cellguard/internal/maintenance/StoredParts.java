@@ -5,7 +5,7 @@ import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.CellNames;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.hbase.Cell;
@@ -54,12 +54,12 @@ public final class StoredParts {
 
   /** The table, row and column of a cell, as messages spell them. */
   public static String describe(TableName table, Cell cell) {
-    return Locations.of(table, cell);
+    return CellNames.of(table, cell);
   }
 
   /** A table and row, as messages spell them. */
   public static String describe(TableName table, byte[] row) {
-    return Locations.of(table, row);
+    return CellNames.of(table, row);
   }
 
   /** Passes those of the users' cells that {@code filter} passes, or all if it is null. */

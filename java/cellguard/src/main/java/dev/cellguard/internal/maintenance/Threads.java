@@ -1,7 +1,7 @@
 package dev.cellguard.internal.maintenance;
 
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.concurrent.Workers;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;

@@ -3,8 +3,8 @@ package dev.cellguard.internal.mutator;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.cellguard.internal.support.EventLoops;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.EventLoops;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

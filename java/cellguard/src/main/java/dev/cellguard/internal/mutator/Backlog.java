@@ -2,10 +2,10 @@ package dev.cellguard.internal.mutator;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
-import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
@@ -306,7 +306,7 @@ final class Backlog {
   }
 
   private long timeLeftMs(long startMs, long progressMs) {
-    Budget budget = destination.budget();
+    RetryBudget budget = destination.budget();
     long nowMs = scheduler.nowMs();
     long quietMs = nowMs - Math.max(startMs, progressMs);
     boolean halted =

@@ -3,10 +3,10 @@ package dev.cellguard.internal.mutator;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Guarded;
+import dev.cellguard.internal.stock.Guarded;
 import dev.cellguard.internal.table.CopyAssembler;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package dev.cellguard.internal.mutator;
 
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.retry.BackgroundBackend;
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.retry.Transport;
 import dev.cellguard.internal.spool.Spool;
-import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Call;
 import dev.cellguard.internal.table.CopyAssembler;
 import dev.cellguard.internal.table.Guard;
@@ -63,7 +63,7 @@ final class Destination {
     checks.metrics().record(Metric.BACKLOG_BYTES, bytes);
   }
 
-  Budget budget() {
+  RetryBudget budget() {
     return transport.budget();
   }
 

@@ -3,11 +3,11 @@ package dev.cellguard.internal.mutator;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.retry.BackgroundBackend;
-import dev.cellguard.internal.retry.Errors;
+import dev.cellguard.internal.retry.RetryErrors;
 import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
-import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Call;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -282,7 +282,7 @@ final class MutationSender {
       }
       for (Write write : writes) {
         if (write.failure != null && !withdrawn) {
-          write.failure = Errors.unknown(destination.table, write.sent, write.failure);
+          write.failure = RetryErrors.unknown(destination.table, write.sent, write.failure);
         }
       }
       for (MutationBatch.Run run : runs) {

@@ -2,12 +2,12 @@ package dev.cellguard.internal.mutator;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.WaitingBackend;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.retry.Transport;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.spool.SpoolKeeper;
 import dev.cellguard.internal.stock.StockClient;
-import dev.cellguard.internal.support.Versions;
 import dev.cellguard.internal.table.BatchFailures;
 import dev.cellguard.internal.table.Guard;
 import java.io.Closeable;
@@ -83,7 +83,7 @@ public final class Mutators implements Closeable {
                 params.getMaxKeyValueSize(),
                 params.getPool()),
             params.getWriteBufferSize(),
-            Versions.HAS_MAX_MUTATIONS ? params.getMaxMutations() : 0);
+            ClientVersion.HAS_MAX_MUTATIONS ? params.getMaxMutations() : 0);
     BufferedMutator.ExceptionListener listener =
         NO_LISTENER.isInstance(params.getListener()) ? null : params.getListener();
     BufferedMutator mutator =
@@ -98,7 +98,7 @@ public final class Mutators implements Closeable {
   public AsyncBufferedMutator async(
       Transport transport, long clientLimitBytes, AsyncBufferedMutator stock, Executor callbacks)
       throws IOException {
-    int maxWrites = Versions.HAS_MAX_MUTATIONS ? stock.getMaxMutations() : 0;
+    int maxWrites = ClientVersion.HAS_MAX_MUTATIONS ? stock.getMaxMutations() : 0;
     // Unlike the blocking one, the stock mutator sends a buffer that is exactly full.
     Backlog backlog =
         backlog(

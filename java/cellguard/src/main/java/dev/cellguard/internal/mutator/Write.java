@@ -1,7 +1,7 @@
 package dev.cellguard.internal.mutator;
 
-import dev.cellguard.internal.retry.Effect;
-import dev.cellguard.internal.support.Snapshots;
+import dev.cellguard.internal.requests.DetachedActions;
+import dev.cellguard.internal.retry.RepeatEffect;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
@@ -56,7 +56,7 @@ final class Write {
 
   Write(Mutation mutation) {
     this.original = mutation;
-    this.sent = Snapshots.of(mutation);
+    this.sent = DetachedActions.of(mutation);
     this.kind = kindOf(mutation);
     this.bytes = mutation.heapSize();
   }
@@ -66,7 +66,7 @@ final class Write {
       return Kind.PUT;
     }
     if (mutation instanceof Delete) {
-      return Effect.of(mutation) == Effect.ONCE ? Kind.DELETE_LATEST : Kind.DELETE;
+      return RepeatEffect.of(mutation) == RepeatEffect.ONCE ? Kind.DELETE_LATEST : Kind.DELETE;
     }
     return mutation instanceof Increment ? Kind.INCREMENT : Kind.APPEND;
   }

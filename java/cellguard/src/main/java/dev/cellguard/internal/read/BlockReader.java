@@ -3,9 +3,10 @@ package dev.cellguard.internal.read;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Placement;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.internal.external.ObjectReader;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.messages.ReadFailures;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -80,13 +81,13 @@ final class BlockReader implements AutoCloseable {
     } catch (FileNotFoundException e) {
       throw new MissingChunkException(envelope, String.valueOf(e.getMessage()));
     } catch (CorruptValueException e) {
-      throw Locations.whileReading(table, envelope.cell(), e);
+      throw ReadFailures.recordFromCore(table, envelope.cell(), e);
     } catch (IOException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw e;
       }
       throw new DoNotRetryIOException(
-          "Cannot read " + Locations.of(table, envelope.cell()) + ": " + e.getMessage(), e);
+          "Cannot read " + CellNames.of(table, envelope.cell()) + ": " + e.getMessage(), e);
     }
   }
 
@@ -102,7 +103,7 @@ final class BlockReader implements AutoCloseable {
           try {
             envelope.decode(index, stored.apply(index), target, offset);
           } catch (IOException e) {
-            throw Locations.whileReading(table, envelope.cell(), e);
+            throw ReadFailures.recordFromCore(table, envelope.cell(), e);
           }
         });
   }

@@ -2,7 +2,7 @@ package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.RegionAwayException;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;

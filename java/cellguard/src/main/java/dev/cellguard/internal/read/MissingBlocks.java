@@ -4,7 +4,7 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.ReadFailures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,13 +53,13 @@ public final class MissingBlocks {
     if (misses > 1 && isReclaimed(miss)) {
       metReclaimed = true;
     } else if (misses >= MISSES_OF_ONE_WRITE) {
-      throw damage(miss);
+      throw recordDamage(miss);
     } else if (missed.size() >= RACES_BEFORE_CARE && envelope.placement() == Placement.CHUNKS) {
       boolean isOlder = contested == null || envelope.id().createdMs() < contested.id().createdMs();
       contested = isOlder ? envelope : contested;
     }
     if (missed.size() >= MISSES_IN_ALL) {
-      throw Locations.cannotRead(
+      throw ReadFailures.recordRefusal(
           backend.table(),
           envelope.cell(),
           "it is being replaced faster than it can be read; try again");
@@ -99,14 +99,14 @@ public final class MissingBlocks {
   IOException endOfStream(MissingChunkException miss) throws IOException {
     return isReclaimed(miss) || !new SideReads(backend, query).isAtItsTimestamp(miss.envelope())
         ? new ReplacedException(backend.table(), miss.envelope().cell())
-        : damage(miss);
+        : recordDamage(miss);
   }
 
   private boolean needsCare() {
     return metReclaimed || contested != null;
   }
 
-  private IOException damage(MissingChunkException miss) throws IOException {
+  private IOException recordDamage(MissingChunkException miss) throws IOException {
     Envelope envelope = miss.envelope();
     boolean isAppendAlone =
         envelope.tailBytes() > 0
@@ -114,12 +114,13 @@ public final class MissingBlocks {
             && envelope.placement() == Placement.CHUNKS
             && !new SideReads(backend, query).hasLabel(envelope);
     return isAppendAlone
-        ? Locations.cannotRead(
+        ? ReadFailures.recordRefusal(
             backend.table(),
             envelope.cell(),
             "it is the result of an Append, and this cluster lacks the value that was appended to."
                 + " If the Append was replicated, the whole value follows it, so read again later;"
                 + " otherwise put the value again")
-        : Locations.corrupt(backend.table(), envelope.cell(), String.valueOf(miss.getMessage()));
+        : ReadFailures.recordCorruption(
+            backend.table(), envelope.cell(), String.valueOf(miss.getMessage()));
   }
 }

@@ -5,7 +5,7 @@ import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.filter.FilterPlan;
 import dev.cellguard.internal.filter.FilterReplay;
 import dev.cellguard.internal.filter.StoredFilters;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.cellguard.internal.read;
 
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.CellNames;
 import java.io.IOException;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
@@ -12,7 +12,7 @@ public final class ReplacedException extends IOException {
   ReplacedException(TableName table, Cell cell) {
     super(
         "The value in "
-            + Locations.of(table, cell)
+            + CellNames.of(table, cell)
             + " was replaced or deleted while it was being read; open it again");
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.filter.FilterReplay;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -109,7 +109,7 @@ public final class RowResolver {
     } catch (UncheckedIOException e) {
       throw e;
     } catch (RuntimeException e) {
-      String row = Locations.of(reader.table(), CellUtil.cloneRow(userCells.get(0)));
+      String row = CellNames.of(reader.table(), CellUtil.cloneRow(userCells.get(0)));
       throw new DoNotRetryIOException(
           "The filter failed with " + e.getClass().getName() + " on " + row, e);
     }

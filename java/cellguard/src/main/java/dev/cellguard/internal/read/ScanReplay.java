@@ -2,7 +2,7 @@ package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.filter.FilterReplay;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.cellguard.internal.read;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.filter.FilterReplay;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.ReadFailures;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -193,7 +193,7 @@ final class ScanResolver implements ScanSteps {
     List<Cell> fresh =
         row.getColumnCells(CellUtil.cloneFamily(stale), CellUtil.cloneQualifier(stale));
     if (replay != null && fresh.stream().noneMatch(cell -> CellUtil.matchingValue(cell, stale))) {
-      throw Locations.cannotRead(
+      throw ReadFailures.recordRefusal(
           backend.table(),
           stale,
           "it was replaced while its row was being filtered in parts; scan again");

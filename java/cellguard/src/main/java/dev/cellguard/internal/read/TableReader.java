@@ -6,11 +6,11 @@ import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ValueInput;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectReader;
 import dev.cellguard.internal.external.ObjectStore;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.messages.ReadFailures;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -130,7 +130,7 @@ public final class TableReader {
         decodedBytes += envelope.valueBytes();
       } catch (MissingChunkException miss) {
         if (reserved.receiptOf(envelope) == null) {
-          throw Locations.corrupt(
+          throw ReadFailures.recordCorruption(
               table, cell, miss.getMessage() + ", unless the row was read with only some columns");
         }
       }
@@ -143,7 +143,7 @@ public final class TableReader {
     try {
       return Envelope.parse(cell);
     } catch (IOException e) {
-      throw Locations.whileReading(table, cell, e);
+      throw ReadFailures.recordFromCore(table, cell, e);
     }
   }
 
@@ -192,7 +192,7 @@ public final class TableReader {
   /** Refuses, before anything is allocated, to decode more than the cap for one row. */
   void checkCap(Cell cell, long decodedBytes) throws RefusedException {
     if (decodedBytes > settings.valueMaxBytes) {
-      throw Locations.cannotRead(
+      throw ReadFailures.recordRefusal(
           table,
           cell,
           "the row would decode to at least "
@@ -217,7 +217,7 @@ public final class TableReader {
     ObjectReader object = null;
     if (envelope.placement() == Placement.EXTERNAL) {
       if (!objects.canRead()) {
-        throw Locations.cannotRead(
+        throw ReadFailures.recordRefusal(
             table,
             envelope.cell(),
             "the value is in an external store; set cellguard.external.root as its writer did");
@@ -231,7 +231,7 @@ public final class TableReader {
   private KeyValue allocate(Cell key, long valueBytes) throws RefusedException {
     long cellBytes = key.getSerializedSize() - key.getValueLength() + valueBytes;
     if (cellBytes > Math.min(MAX_ARRAY_BYTES, Runtime.getRuntime().maxMemory())) {
-      throw Locations.cannotRead(
+      throw ReadFailures.recordRefusal(
           table,
           key,
           "its "

@@ -7,10 +7,10 @@ import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.support.ThrottledWarning;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.concurrent.Workers;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.messages.ThrottledWarning;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -141,7 +141,7 @@ public final class Reclaimer {
         try {
           family.sweeper.sweepColumns(family.qualifiers, (Result) Futures.await(listings.get(i)));
         } catch (CorruptValueException | RefusedException | OutcomeUnknownException e) {
-          warn(Locations.of(backend.table(), family.row), e);
+          warn(CellNames.of(backend.table(), family.row), e);
         }
       }
     }

@@ -66,7 +66,7 @@ public final class BackgroundBackend extends ForwardingBackend {
       List<Request> requests, boolean asBatch, Executor later) {
     long nowMs = engine.scheduler.nowMs();
     requests.forEach(request -> request.begin(nowMs));
-    Budget budget = transport.budget().inBackground();
+    RetryBudget budget = transport.budget().inBackground();
     RetryLoop loop =
         new RetryLoop(
             engine,

@@ -2,7 +2,7 @@ package dev.cellguard.internal.retry;
 
 import dev.cellguard.internal.backend.RegionLookupException;
 import dev.cellguard.internal.codec.Native;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.net.SocketException;
 import java.util.List;
 import java.util.StringJoiner;

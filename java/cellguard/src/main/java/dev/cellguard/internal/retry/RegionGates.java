@@ -3,8 +3,8 @@ package dev.cellguard.internal.retry;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.RegionLookupException;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.monitor.Monitor;
-import dev.cellguard.internal.support.Futures;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.io.UncheckedIOException;

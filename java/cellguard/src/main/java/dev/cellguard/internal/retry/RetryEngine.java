@@ -3,7 +3,7 @@ package dev.cellguard.internal.retry;
 import static java.util.Collections.singletonList;
 
 import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.Closeable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +50,7 @@ public final class RetryEngine implements Closeable {
   }
 
   /** Completes when a probe has found a row's region, and fails when the budget is used up. */
-  public CompletableFuture<Boolean> regionBack(TableName table, byte[] row, Budget budget) {
+  public CompletableFuture<Boolean> regionBack(TableName table, byte[] row, RetryBudget budget) {
     CompletableFuture<Boolean> back = new CompletableFuture<>();
     RegionGates.Waiter waiter =
         new RegionGates.Waiter() {

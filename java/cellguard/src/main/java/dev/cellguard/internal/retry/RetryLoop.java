@@ -8,10 +8,10 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
 import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.messages.CellNames;
 import dev.cellguard.internal.monitor.Monitor;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.metrics.Metric;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -69,7 +69,7 @@ final class RetryLoop {
 
   private final RetryEngine engine;
   private final Transport transport;
-  private final Budget budget;
+  private final RetryBudget budget;
   private final Mode mode;
   private final Executor executor;
   private final Runnable onWait;
@@ -117,7 +117,7 @@ final class RetryLoop {
   RetryLoop(
       RetryEngine engine,
       Transport transport,
-      Budget budget,
+      RetryBudget budget,
       Mode mode,
       Executor executor,
       Runnable onWait,
@@ -260,7 +260,9 @@ final class RetryLoop {
       Group ahead = byRow.isEmpty() ? null : byRow.get(item.action().getRow());
       Object reply = item.reply;
       item.reply = null;
-      if (reply != null && ahead != null && Effect.of(item.action()) == Effect.REPEATABLE) {
+      if (reply != null
+          && ahead != null
+          && RepeatEffect.of(item.action()) == RepeatEffect.REPEATABLE) {
         item.inDoubt = true;
         item.error = ahead.error;
         ahead.items.add(item);
@@ -273,7 +275,7 @@ final class RetryLoop {
         boolean mustEnd =
             fault == Fault.REJECTED
                 || (fault == Fault.LOST
-                    && !Effect.mayRepeat(item.action(), transport.keepsNonces()));
+                    && !RepeatEffect.mayRepeat(item.action(), transport.keepsNonces()));
         Group group =
             mustEnd || ahead == null
                 ? byFault.computeIfAbsent(
@@ -368,8 +370,8 @@ final class RetryLoop {
                 true,
                 failure == null || Fault.of(failure) == Fault.REJECTED
                     ? failure
-                    : Errors.exhausted(
-                        Locations.of(transport.table(), row),
+                    : RetryErrors.exhausted(
+                        CellNames.of(transport.table(), row),
                         elapsedMs(),
                         Fault.causeOf(failure))));
     return back;
@@ -384,20 +386,22 @@ final class RetryLoop {
     } else if (item.error instanceof RetriesExhaustedWithDetailsException) {
       fail(item, item.error);
     } else {
-      String location = Locations.of(transport.table(), item.action().getRow());
+      String location = CellNames.of(transport.table(), item.action().getRow());
       Throwable cause = Fault.causeOf(error);
       fail(
           item,
           timedOut && transport.blocks()
-              ? Errors.timedOut(location, budget.timeoutMs(), elapsedMs(), cause)
-              : Errors.exhausted(location, elapsedMs(), cause));
+              ? RetryErrors.timedOut(location, budget.timeoutMs(), elapsedMs(), cause)
+              : RetryErrors.exhausted(location, elapsedMs(), cause));
     }
   }
 
   private void fail(Item item, Throwable error) {
     if (!item.isDone()) {
       item.completeExceptionally(
-          mayBeApplied(item) ? Errors.unknown(transport.table(), item.action(), error) : error);
+          mayBeApplied(item)
+              ? RetryErrors.unknown(transport.table(), item.action(), error)
+              : error);
     }
   }
 

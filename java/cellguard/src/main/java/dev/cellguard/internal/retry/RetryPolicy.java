@@ -4,7 +4,7 @@ import dev.cellguard.internal.codec.Native;
 
 /**
  * The policy in the native core. Its peer, {@code retries.rs}, reads and writes the fields of the
- * classes here and of {@link Budget} by name, and constants cross by name too.
+ * classes here and of {@link RetryBudget} by name, and constants cross by name too.
  */
 @SuppressWarnings("UnusedVariable") // Native code reads the fields.
 final class RetryPolicy {
@@ -65,7 +65,7 @@ final class RetryPolicy {
     private long limitMs;
     private Step step = Step.RESEND;
 
-    History after(Attempt attempt, Budget budget, long seed) {
+    History after(Attempt attempt, RetryBudget budget, long seed) {
       History next = new History();
       next.attempts = attempts;
       next.strikes = strikes;

@@ -5,7 +5,7 @@ import static java.util.Collections.singletonList;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -60,7 +60,8 @@ final class RetryingBackend extends ForwardingBackend {
     }
 
     CallingThread caller = transport.blocks() ? new CallingThread(engine.scheduler) : null;
-    Budget budget = asBatch && caller != null ? transport.budget().ofBatch() : transport.budget();
+    RetryBudget budget =
+        asBatch && caller != null ? transport.budget().ofBatch() : transport.budget();
     Executor executor = caller != null ? caller : engine.scheduler::run;
     RetryLoop loop =
         new RetryLoop(engine, transport, budget, mode, executor, () -> {}, requests, asBatch);

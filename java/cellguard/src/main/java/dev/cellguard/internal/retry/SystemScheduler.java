@@ -3,7 +3,7 @@ package dev.cellguard.internal.retry;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.concurrent.Workers;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 

@@ -8,7 +8,7 @@ import dev.cellguard.internal.backend.Backend;
  */
 public interface Transport extends Backend {
   /** The user's retries and timeouts for this table. */
-  Budget budget();
+  RetryBudget budget();
 
   /** The same table, for an attempt that must end within the given time. */
   Backend within(long timeoutMs);

@@ -1,7 +1,7 @@
 package dev.cellguard.internal.spool;
 
 import dev.cellguard.internal.codec.SpoolRecord;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -86,20 +86,20 @@ final class Replay implements AutoCloseable {
   }
 
   private void replay(TableName table, List<Entry> entries) throws RefusedException {
-    List<Verdict> verdicts =
+    List<ReplayVerdict> verdicts =
         checks.computeIfAbsent(table, name -> new ReplayCheck(stock, name)).judge(entries);
     Map<String, List<Long>> unsafe = new HashMap<>();
     Map<ByteBuffer, Integer> writesOfRow = new HashMap<>();
     List<List<Entry>> rounds = new ArrayList<>();
     for (int i = 0; i < entries.size(); i++) {
       Entry entry = entries.get(i);
-      Verdict verdict = verdicts.get(i);
+      ReplayVerdict verdict = verdicts.get(i);
       byte[] row = entry.mutation.getRow();
       int rowHash = 31 * table.hashCode() + Arrays.hashCode(row);
-      if (verdict.action == Verdict.Action.WAIT) {
+      if (verdict.action == ReplayVerdict.Action.WAIT) {
         leftRows.add(rowHash);
         whyLeft = verdict.reason;
-      } else if (verdict.action == Verdict.Action.QUARANTINE) {
+      } else if (verdict.action == ReplayVerdict.Action.QUARANTINE) {
         unsafe.computeIfAbsent(verdict.reason, reason -> new ArrayList<>()).add(entry.ticket);
       } else if (!leftRows.contains(rowHash)) {
         int round = writesOfRow.merge(ByteBuffer.wrap(row), 1, Integer::sum) - 1;

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A Put keeps its old timestamp, so a newer delete's marker hides it. That takes two things: the
  * marker must still be there, which {@link RegionFiles} or the table's settings must show, and it
  * must hide later Puts, which it does not under {@code NEW_VERSION_BEHAVIOR}. Where the schema
- * cannot be read, the rows are searched for {@link Markers} instead. A Delete is always safe.
+ * cannot be read, the rows are searched for {@link DeleteMarkers} instead. A Delete is always safe.
  *
  * <p>An instance serves one pass, since it keeps the schema and the places of the regions.
  */
@@ -51,7 +51,7 @@ final class ReplayCheck {
       new TreeMap<>(Bytes.BYTES_COMPARATOR);
 
   /** What holds for every write, if the table cannot take any. */
-  private @Nullable Verdict ofTable;
+  private @Nullable ReplayVerdict ofTable;
 
   private @Nullable TableDescriptor schema;
 
@@ -64,7 +64,7 @@ final class ReplayCheck {
     try (Admin admin = stock.getAdmin();
         RegionLocator locator = stock.getRegionLocator(table)) {
       if (admin.isTableDisabled(table)) {
-        ofTable = Verdict.quarantine("the table is disabled");
+        ofTable = ReplayVerdict.quarantine("the table is disabled");
         return;
       }
       for (HRegionLocation location : locator.getAllRegionLocations()) {
@@ -75,19 +75,19 @@ final class ReplayCheck {
       }
       readSchema(admin);
     } catch (TableNotFoundException e) {
-      ofTable = Verdict.quarantine("the table does not exist");
+      ofTable = ReplayVerdict.quarantine("the table does not exist");
     } catch (IOException e) {
-      ofTable = Verdict.waitFor("the regions of " + table + " cannot be found: " + e);
+      ofTable = ReplayVerdict.waitFor("the regions of " + table + " cannot be found: " + e);
     }
   }
 
   /** Returns a verdict for each write. */
-  List<Verdict> judge(List<Entry> entries) {
+  List<ReplayVerdict> judge(List<Entry> entries) {
     if (ofTable != null) {
       return Collections.nCopies(entries.size(), ofTable);
     }
     Map<HRegionLocation, List<Entry>> byRegion = new IdentityHashMap<>();
-    Map<Entry, Verdict> verdicts = new HashMap<>();
+    Map<Entry, ReplayVerdict> verdicts = new HashMap<>();
     for (Entry entry : entries) {
       Map.Entry<byte[], HRegionLocation> found = regions.floorEntry(entry.mutation.getRow());
       if (found != null && found.getValue().getRegion().containsRow(entry.mutation.getRow())) {
@@ -106,22 +106,23 @@ final class ReplayCheck {
             ofRegion.forEach(entry -> verdicts.putIfAbsent(entry, judge(entry, files)));
           }
         });
-    Verdict away = Verdict.waitFor("a region of " + table + " is away");
+    ReplayVerdict away = ReplayVerdict.waitFor("a region of " + table + " is away");
     return entries.stream().map(entry -> verdicts.getOrDefault(entry, away)).collect(toList());
   }
 
-  private Verdict judge(Entry entry, RegionFiles files) {
+  private ReplayVerdict judge(Entry entry, RegionFiles files) {
     if (!isAtRisk(entry)) {
-      return Verdict.SEND;
+      return ReplayVerdict.SEND;
     }
     for (Cell cell : Payloads.cellsOf(entry.mutation)) {
       ColumnFamilyDescriptor family =
           schema == null ? null : schema.getColumnFamily(CellUtil.cloneFamily(cell));
       if (family != null && family.isNewVersionBehavior()) {
-        return Verdict.quarantine("under NEW_VERSION_BEHAVIOR a newer delete would not hide them");
+        return ReplayVerdict.quarantine(
+            "under NEW_VERSION_BEHAVIOR a newer delete would not hide them");
       }
       if (files.createdAfter(entry.stamp) && !hasOlderRegion(entry.stamp)) {
-        return Verdict.quarantine(
+        return ReplayVerdict.quarantine(
             "every region is younger than they are, so the table may have been truncated");
       }
       if (!keepsMarkersOver(cell, family)
@@ -131,7 +132,7 @@ final class ReplayCheck {
                 + (KEEP_MARKERS + " rules that out"));
       }
     }
-    return Verdict.SEND;
+    return ReplayVerdict.SEND;
   }
 
   private static boolean isAtRisk(Entry entry) {
@@ -169,10 +170,10 @@ final class ReplayCheck {
     return value == null ? null : value.trim();
   }
 
-  private Verdict unlessMasterIsAway(String reason) {
+  private ReplayVerdict unlessMasterIsAway(String reason) {
     return masterFailure == null
-        ? Verdict.quarantine(reason)
-        : Verdict.waitFor("the schema of " + table + " cannot be read: " + masterFailure);
+        ? ReplayVerdict.quarantine(reason)
+        : ReplayVerdict.waitFor("the schema of " + table + " cannot be read: " + masterFailure);
   }
 
   private void readSchema(Admin admin) {
@@ -183,17 +184,18 @@ final class ReplayCheck {
     }
   }
 
-  private void searchForMarkers(List<Entry> ofRegion, Map<Entry, Verdict> verdicts) {
+  private void searchForMarkers(List<Entry> ofRegion, Map<Entry, ReplayVerdict> verdicts) {
     List<Entry> puts = ofRegion.stream().filter(ReplayCheck::isAtRisk).collect(toList());
     try {
-      for (Entry deleted : Markers.deletedSince(stock, puts)) {
+      for (Entry deleted : DeleteMarkers.deletedSince(stock, puts)) {
         verdicts.put(deleted, unlessMasterIsAway("a newer delete covers a cell of each"));
       }
     } catch (IOException e) {
-      Verdict verdict =
+      ReplayVerdict verdict =
           isDenied(e)
-              ? Verdict.quarantine("this user may not read the table, to look for newer deletes")
-              : Verdict.waitFor("a region of " + table + " cannot be read: " + e);
+              ? ReplayVerdict.quarantine(
+                  "this user may not read the table, to look for newer deletes")
+              : ReplayVerdict.waitFor("a region of " + table + " cannot be read: " + e);
       puts.forEach(put -> verdicts.put(put, verdict));
     }
   }

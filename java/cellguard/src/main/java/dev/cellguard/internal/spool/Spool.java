@@ -7,8 +7,8 @@ import dev.cellguard.internal.codec.Native;
 import dev.cellguard.internal.codec.OpenedSpool;
 import dev.cellguard.internal.codec.SpoolRecord;
 import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.retry.Effect;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.retry.RepeatEffect;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -136,7 +136,7 @@ public final class Spool implements Closeable {
   @SuppressWarnings("deprecation") // Only this accessor exists in every client.
   public static void check(TableName table, Mutation mutation) throws RefusedException {
     String why = null;
-    if (Effect.of(mutation) == Effect.ONCE) {
+    if (RepeatEffect.of(mutation) == RepeatEffect.ONCE) {
       why =
           mutation instanceof Delete
               ? "a replay would delete one more version; use addColumns, or name the timestamp"
@@ -151,7 +151,7 @@ public final class Spool implements Closeable {
     if (why != null) {
       throw new RefusedException(
           "Cannot buffer the write to "
-              + Locations.of(table, mutation.getRow())
+              + CellNames.of(table, mutation.getRow())
               + " while cellguard.spool.dir is set: "
               + why);
     }

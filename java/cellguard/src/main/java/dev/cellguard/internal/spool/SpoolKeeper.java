@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectStore.ClusterId;
-import dev.cellguard.internal.support.Futures;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.cellguard.internal.backend.AsyncBackend;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
-import dev.cellguard.internal.retry.Budget;
-import dev.cellguard.internal.support.Internals;
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.retry.RetryBudget;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.concurrent.CompletableFuture;
@@ -36,13 +36,13 @@ public final class AsyncClient extends StockClient {
 
   /** Without them, as on a connection that is not HBase's own, a lost increment is unknown. */
   private static boolean installNonces(AsyncConnection stock) {
-    Field field = Internals.findField(stock.getClass(), "nonceGenerator");
+    Field field = ClientInternals.findField(stock.getClass(), "nonceGenerator");
     if (field == null) {
       return false;
     }
-    NonceGenerator generator = (NonceGenerator) requireNonNull(Internals.read(field, stock));
+    NonceGenerator generator = (NonceGenerator) requireNonNull(ClientInternals.read(field, stock));
     Nonces nonces = generator instanceof Nonces ? (Nonces) generator : new Nonces(() -> generator);
-    Internals.write(field, stock, nonces);
+    ClientInternals.write(field, stock, nonces);
     return nonces.areEnabled();
   }
 
@@ -58,7 +58,7 @@ public final class AsyncClient extends StockClient {
 
   /** A table with options of its own. {@code builders} gives fresh builders that have them. */
   public AsyncTransport transport(
-      Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders, Budget budget) {
+      Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders, RetryBudget budget) {
     return new AsyncTransport(engine(), builders, budget, keepsNonces);
   }
 

@@ -6,7 +6,7 @@ import dev.cellguard.internal.backend.AsyncBackend;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.retry.Transport;
 import java.util.List;
@@ -30,13 +30,13 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
   private final AsyncTable<AdvancedScanResultConsumer> plain;
   private final Backend plainBackend;
   private final Backend once;
-  private final Budget budget;
+  private final RetryBudget budget;
   private final boolean keepsNonces;
 
   AsyncTransport(
       RetryEngine engine,
       Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders,
-      Budget base,
+      RetryBudget base,
       boolean keepsNonces) {
     this.engine = engine;
     this.builders = builders;
@@ -107,7 +107,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
   }
 
   @Override
-  public Budget budget() {
+  public RetryBudget budget() {
     return budget;
   }
 
@@ -131,7 +131,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
   }
 
   private ScanProgress progress(Scan scan) {
-    Budget scanBudget = budget.withTimeoutMs(plain.getScanTimeout(MILLISECONDS));
+    RetryBudget scanBudget = budget.withTimeoutMs(plain.getScanTimeout(MILLISECONDS));
     return new ScanProgress(scan, engine, scanBudget, polling(BRISK_ATTEMPTS), patient(), plain);
   }
 
@@ -140,6 +140,6 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
   }
 
   private AsyncTable<AdvancedScanResultConsumer> polling(int attempts) {
-    return quiet(builders, attempts).setRetryPause(Budget.SCAN_PAUSE_MS, MILLISECONDS).build();
+    return quiet(builders, attempts).setRetryPause(RetryBudget.SCAN_PAUSE_MS, MILLISECONDS).build();
   }
 }

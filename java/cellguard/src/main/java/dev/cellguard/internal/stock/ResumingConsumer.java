@@ -1,6 +1,6 @@
 package dev.cellguard.internal.stock;
 
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;

@@ -3,10 +3,10 @@ package dev.cellguard.internal.stock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.retry.Fault;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
-import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +33,7 @@ final class ScanProgress {
 
   private final Scan scan;
   private final RetryEngine engine;
-  private final Budget budget;
+  private final RetryBudget budget;
   private final AsyncTable<AdvancedScanResultConsumer> brisk;
   private final AsyncTable<AdvancedScanResultConsumer> patient;
 
@@ -47,7 +47,7 @@ final class ScanProgress {
   ScanProgress(
       Scan scan,
       RetryEngine engine,
-      Budget budget,
+      RetryBudget budget,
       AsyncTable<AdvancedScanResultConsumer> brisk,
       AsyncTable<AdvancedScanResultConsumer> patient,
       AsyncTable<AdvancedScanResultConsumer> plain) {

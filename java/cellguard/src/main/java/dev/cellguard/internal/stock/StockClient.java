@@ -1,11 +1,11 @@
 package dev.cellguard.internal.stock;
 
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.internal.retry.Regions;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.retry.SystemScheduler;
 import dev.cellguard.internal.retry.Transport;
-import dev.cellguard.internal.support.Workers;
 import dev.cellguard.internal.table.Guard;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,13 +16,13 @@ import org.apache.hadoop.hbase.TableName;
 public abstract class StockClient implements Regions, Guard.Cluster {
   private final Configuration conf;
   private final Workers workers;
-  private final Budget budget;
+  private final RetryBudget budget;
   private final RetryEngine engine;
 
   /** Checks the settings. It starts no thread and makes no call to HBase. */
   protected StockClient(Configuration conf) throws IOException {
     this.conf = conf;
-    this.budget = Budget.of(conf, Guard.check(conf).outageWaitMs);
+    this.budget = RetryBudget.of(conf, Guard.check(conf).outageWaitMs);
     this.workers = new Workers(conf);
     this.engine = new RetryEngine(new SystemScheduler(workers), this);
   }
@@ -46,7 +46,7 @@ public abstract class StockClient implements Regions, Guard.Cluster {
   }
 
   /** The connection's retries and timeouts, which a table may override. */
-  public final Budget budget() {
+  public final RetryBudget budget() {
     return budget;
   }
 

@@ -10,13 +10,13 @@ import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ReservedNames;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.messages.CellNames;
 import dev.cellguard.internal.read.MissingChunkException;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.write.EncodedWrite;
 import dev.cellguard.internal.write.SizeRefusal;
 import java.io.IOException;
@@ -86,7 +86,7 @@ final class AppendAsPut {
     }
     throw new RefusedException(
         "Cannot append to "
-            + Locations.of(table.backend().table(), delta)
+            + CellNames.of(table.backend().table(), delta)
             + ": its value kept changing meanwhile; nothing was written, so try again");
   }
 
@@ -179,7 +179,7 @@ final class AppendAsPut {
     }
     throw new OutcomeUnknownException(
         "The append to "
-            + Locations.of(table.backend().table(), delta)
+            + CellNames.of(table.backend().table(), delta)
             + " may have been applied; read the cell before appending again",
         new IOException("its condition failed on a table that retries by itself"));
   }

@@ -2,7 +2,7 @@ package dev.cellguard.internal.table;
 
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.read.MissingChunkException;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,10 +7,10 @@ import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.messages.CellNames;
 import dev.cellguard.internal.read.MissingChunkException;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.write.SizeRefusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -179,7 +179,7 @@ final class Appends {
           .warn(
               () ->
                   "After an append, an older version in "
-                      + Locations.of(table.backend().table(), mutations.get(0).getRow())
+                      + CellNames.of(table.backend().table(), mutations.get(0).getRow())
                       + " stays in a form that only Cellguard reads. Cause: "
                       + e);
     }
@@ -241,7 +241,7 @@ final class Appends {
     table.encoder().rules().countRefusal();
     return new RefusedException(
         "Cannot append in "
-            + Locations.of(table.backend().table(), action.getRow())
+            + CellNames.of(table.backend().table(), action.getRow())
             + ": the cell would exceed the server's limit, and no room can be made in it"
             + (cause == null ? "" : " (" + cause.getMessage() + ")")
             + ". Nothing was appended. Send a large part in an Append of its own, with no"
@@ -287,7 +287,7 @@ final class Appends {
       if (append.isReturnResults()) {
         throw new DoNotRetryIOException(
             "The append to "
-                + Locations.of(table.backend().table(), stored)
+                + CellNames.of(table.backend().table(), stored)
                 + " was applied and must not be repeated, but its result cannot be read: "
                 + e.getMessage(),
             e);
@@ -342,7 +342,7 @@ final class Appends {
         .warn(
             () ->
                 "After an append, the chunks of "
-                    + Locations.of(table.backend().table(), stored)
+                    + CellNames.of(table.backend().table(), stored)
                     + " keep their older timestamp and may expire before it; put the value again."
                     + " Cause: "
                     + cause);

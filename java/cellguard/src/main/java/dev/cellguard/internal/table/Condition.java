@@ -8,11 +8,12 @@ import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.filter.ConditionFilters;
 import dev.cellguard.internal.filter.FilterPlan;
 import dev.cellguard.internal.filter.StoredFilters;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.messages.ReadFailures;
 import dev.cellguard.internal.read.MissingBlocks;
 import dev.cellguard.internal.read.MissingChunkException;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -94,7 +95,7 @@ final class Condition {
     }
     throw new RefusedException(
         "Cannot decide a condition on "
-            + Locations.of(table.backend().table(), original.getRow())
+            + CellNames.of(table.backend().table(), original.getRow())
             + ": its values kept changing while they were compared; nothing was written, so try"
             + " again");
   }
@@ -134,7 +135,7 @@ final class Condition {
     boolean looksForReclaimed = misses.metReclaimed() || !trustsServer();
     for (Cell cell : row.isEmpty() ? new Cell[0] : row.rawCells()) {
       if (objection != null && table.reader().parse(cell) != null) {
-        throw Locations.cannotRead(table.backend().table(), cell, objection);
+        throw ReadFailures.recordRefusal(table.backend().table(), cell, objection);
       }
       if (looksForReclaimed && table.reader().isGone(table.backend(), get, cell)) {
         gone.add(requireNonNull(table.reader().parse(cell)).id());
@@ -227,7 +228,7 @@ final class Condition {
 
     @Override
     public IOException refusal(String why) {
-      return Locations.cannotRead(table.backend().table(), stored, why);
+      return ReadFailures.recordRefusal(table.backend().table(), stored, why);
     }
   }
 }

@@ -7,9 +7,9 @@ import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.config.Program;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.config.HostProgram;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CopyAssembler {
   private final TableOperations table;
-  private final Program program;
+  private final HostProgram program;
   private final long maxDecodedBytes;
 
   /** The latest Put of the row in hand. Volatile, so that other writers need not take the lock. */
@@ -96,13 +96,13 @@ public final class CopyAssembler {
   public List<Mutation> finish() throws IOException {
     List<Mutation> ready = new ArrayList<>();
     if (latest != null) {
-      endRow(program == Program.UNFILTERED_IMPORT, ready);
+      endRow(program == HostProgram.UNFILTERED_IMPORT, ready);
     }
     return ready;
   }
 
   private boolean isCopy(Mutation mutation) {
-    return Actions.hasClusterIds(mutation) && program != Program.REGION_SERVER;
+    return Actions.hasClusterIds(mutation) && program != HostProgram.REGION_SERVER;
   }
 
   private synchronized List<Mutation> assemble(List<? extends Mutation> mutations)
@@ -188,7 +188,7 @@ public final class CopyAssembler {
     }
     return names != null
         && !external.contains(names.id)
-        && !(isFirstRow && program == Program.UNFILTERED_IMPORT);
+        && !(isFirstRow && program == HostProgram.UNFILTERED_IMPORT);
   }
 
   private synchronized void endRow(boolean nextTaskMayGoOn, List<Mutation> ready)

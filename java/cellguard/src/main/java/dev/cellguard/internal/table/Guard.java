@@ -2,6 +2,8 @@ package dev.cellguard.internal.table;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.codec.NativeLibrary;
+import dev.cellguard.internal.compat.ClientUser;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.monitor.Monitor;
@@ -9,8 +11,6 @@ import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.internal.read.FetchBudget;
 import dev.cellguard.internal.read.TableReader;
 import dev.cellguard.internal.reclaim.Reclaimer;
-import dev.cellguard.internal.support.Users;
-import dev.cellguard.internal.support.Workers;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -60,7 +60,7 @@ public final class Guard implements Closeable {
 
   /** The guard of a table or mutator that is wrapped on its own. */
   public static Guard standalone(Object stock, Configuration conf) throws IOException {
-    return new Guard(conf, Users.of(stock, conf), null, new Workers(conf), stock);
+    return new Guard(conf, ClientUser.of(stock, conf), null, new Workers(conf), stock);
   }
 
   /** Throws if no guard could be made, so that a connection need not be opened to find out. */

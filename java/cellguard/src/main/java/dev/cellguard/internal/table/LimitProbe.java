@@ -1,7 +1,7 @@
 package dev.cellguard.internal.table;
 
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.write.SizeRefusal;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;

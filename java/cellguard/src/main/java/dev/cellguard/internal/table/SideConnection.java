@@ -3,10 +3,10 @@ package dev.cellguard.internal.table;
 import dev.cellguard.internal.backend.AsyncBackend;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.WaitingBackend;
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.compat.Configurations;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.config.Settings;
-import dev.cellguard.internal.support.Configurations;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Internals;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,7 +45,7 @@ final class SideConnection implements Guard.Cluster, Closeable {
   SideConnection(Configuration conf, User user, Object stock) {
     this.conf = conf;
     this.user = user;
-    this.owner = Internals.follow(stock, "ap", "connection", "mutator", "table", "conn");
+    this.owner = ClientInternals.follow(stock, "ap", "connection", "mutator", "table", "conn");
   }
 
   @Override
@@ -63,12 +63,12 @@ final class SideConnection implements Guard.Cluster, Closeable {
 
   /** The cluster's id, which a connection holds unless it was made while HBase was down. */
   String clusterId() throws IOException {
-    Object held = Internals.follow(owner, "rpcClient", "clusterId");
+    Object held = ClientInternals.follow(owner, "rpcClient", "clusterId");
     if (held instanceof String && !held.equals(HConstants.CLUSTER_ID_DEFAULT)) {
       return (String) held;
     }
-    Object registry = Internals.follow(owner, "registry");
-    return idIn(registry != owner ? registry : Internals.follow(open(), "registry"));
+    Object registry = ClientInternals.follow(owner, "registry");
+    return idIn(registry != owner ? registry : ClientInternals.follow(open(), "registry"));
   }
 
   @Override
@@ -88,17 +88,17 @@ final class SideConnection implements Guard.Cluster, Closeable {
       tagged.set(HConstants.RPC_CODEC_CONF_KEY, KeyValueCodecWithTags.class.getName());
       tagged.setInt(ConnectionConfiguration.MAX_KEYVALUE_SIZE_KEY, 0);
       tagged.setBoolean(MetricsConnection.CLIENT_SIDE_METRICS_ENABLED_KEY, false);
-      Class<?> type = Internals.type("AsyncConnectionImpl");
-      Object registry = Internals.follow(owner, "registry");
+      Class<?> type = ClientInternals.type("AsyncConnectionImpl");
+      Object registry = ClientInternals.follow(owner, "registry");
       if (registry == owner) {
         tagged.set(Settings.ASYNC_HOOK, type.getName());
         connection = Futures.await(ConnectionFactory.createAsyncConnection(tagged, user));
       } else {
-        Object attributes = Internals.follow(owner, "rpcClient", "connectionAttributes");
+        Object attributes = ClientInternals.follow(owner, "rpcClient", "connectionAttributes");
         Object named = attributes instanceof Map ? attributes : Collections.emptyMap();
         connection =
             (AsyncConnection)
-                Internals.create(type, tagged, borrowed(registry), clusterId(), user, named);
+                ClientInternals.create(type, tagged, borrowed(registry), clusterId(), user, named);
       }
     }
     return connection;
@@ -106,7 +106,7 @@ final class SideConnection implements Guard.Cluster, Closeable {
 
   private static String idIn(Object registry) throws IOException {
     try {
-      Method method = Internals.type("ConnectionRegistry").getMethod("getClusterId");
+      Method method = ClientInternals.type("ConnectionRegistry").getMethod("getClusterId");
       method.setAccessible(true);
       Object id = Futures.await((Future<?>) method.invoke(registry));
       if (id == null) {
@@ -120,7 +120,7 @@ final class SideConnection implements Guard.Cluster, Closeable {
 
   /** A connection closes its registry, and this one's is not its own. */
   private static Object borrowed(Object registry) {
-    Class<?> type = Internals.type("ConnectionRegistry");
+    Class<?> type = ClientInternals.type("ConnectionRegistry");
     return Proxy.newProxyInstance(
         type.getClassLoader(),
         new Class<?>[] {type},

@@ -5,10 +5,10 @@ import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Futures;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -93,7 +93,7 @@ public final class StoredTable {
     if (!canPutLike(tagged)) {
       throw new RefusedException(
           "Cannot rewrite "
-              + Locations.of(table.backend().table(), tagged)
+              + CellNames.of(table.backend().table(), tagged)
               + ": a client cannot carry over its visibility label or other tag");
     }
     Put put = new Put(CellUtil.cloneRow(tagged), tagged.getTimestamp());
@@ -122,7 +122,7 @@ public final class StoredTable {
     table.encoder().weigh(write);
     // HBase 3's client holds a condition's cells to its own limit, which the side client lacks.
     Backend backend =
-        Versions.IS_HBASE_2 ? table.backend() : table.side().backend(table.backend().table());
+        ClientVersion.IS_HBASE_2 ? table.backend() : table.side().backend(table.backend().table());
     return ((CheckAndMutateResult) Futures.await(backend.send(Request.of(write)))).isSuccess();
   }
 

@@ -6,7 +6,7 @@ import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.ValueInput;
 import dev.cellguard.internal.read.MissingBlocks;
 import dev.cellguard.internal.read.ReplacedException;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.IOException;
 import java.io.InputStream;

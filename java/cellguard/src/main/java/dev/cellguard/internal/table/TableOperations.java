@@ -4,15 +4,15 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.WaitingBackend;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.monitor.TableMetrics;
 import dev.cellguard.internal.read.EnvelopeSearch;
 import dev.cellguard.internal.read.GuardedScanner;
 import dev.cellguard.internal.read.ScanSteps;
 import dev.cellguard.internal.read.TableReader;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.write.EncodedWrite;
 import dev.cellguard.internal.write.WriteEncoder;
 import dev.cellguard.metrics.Metric;
@@ -196,7 +196,7 @@ public final class TableOperations {
     return call;
   }
 
-  private Dispatch dispatch(boolean asBatch) {
-    return new Dispatch(backend, slow, asBatch, state.encoder.requestPayloadBytes());
+  private CallDispatcher dispatch(boolean asBatch) {
+    return new CallDispatcher(backend, slow, asBatch, state.encoder.requestPayloadBytes());
   }
 }

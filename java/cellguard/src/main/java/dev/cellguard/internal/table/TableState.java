@@ -1,8 +1,8 @@
 package dev.cellguard.internal.table;
 
+import dev.cellguard.internal.messages.ThrottledWarning;
 import dev.cellguard.internal.monitor.TableMetrics;
 import dev.cellguard.internal.read.TableReader;
-import dev.cellguard.internal.support.ThrottledWarning;
 import dev.cellguard.internal.write.WriteEncoder;
 
 /** What a connection has learned about one table, for all its handles. */

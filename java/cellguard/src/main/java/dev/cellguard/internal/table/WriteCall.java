@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.external.Upload;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.write.EncodedWrite;
 import dev.cellguard.internal.write.SizeRefusal;
 import dev.cellguard.internal.write.WriteEncoder;

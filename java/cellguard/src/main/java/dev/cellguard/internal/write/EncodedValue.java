@@ -8,7 +8,7 @@ import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ValueInput;
 import dev.cellguard.internal.codec.ValueSealer;
 import dev.cellguard.internal.external.Upload;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -5,13 +5,13 @@ import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ReservedNames;
-import dev.cellguard.internal.config.Program;
+import dev.cellguard.internal.config.HostProgram;
 import dev.cellguard.internal.config.Settings;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.messages.ThrottledWarning;
 import dev.cellguard.internal.monitor.Monitor;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Copies;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.support.ThrottledWarning;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ public final class InputRules {
         }
       }
     }
-    if (firstStored != null && settings.program != Program.WAL_PLAYER) {
+    if (firstStored != null && settings.program != HostProgram.WAL_PLAYER) {
       checkCopy(mutation, firstStored);
     }
   }
@@ -86,7 +86,7 @@ public final class InputRules {
 
   /** Whether a region server is applying a peer's edit, which must arrive as it was logged. */
   boolean isReplicated(Mutation mutation) {
-    return settings.program == Program.REGION_SERVER && Actions.hasClusterIds(mutation);
+    return settings.program == HostProgram.REGION_SERVER && Actions.hasClusterIds(mutation);
   }
 
   /** Whether the cell is an envelope or has a reserved name, and so holds no true value. */
@@ -134,7 +134,7 @@ public final class InputRules {
       return false;
     }
     for (Envelope envelope : chunked) {
-      if (settings.program != Program.UNFILTERED_IMPORT
+      if (settings.program != HostProgram.UNFILTERED_IMPORT
           && !present.containsAll(Arrays.asList(envelope.names().chunks))) {
         throw refuseParted(envelope.cell());
       }
@@ -166,7 +166,7 @@ public final class InputRules {
                   Locale.ROOT,
                   "A cell of %d bytes in %s is at %d%% of the %d-byte cell limit. Past it, %s",
                   cellBytes,
-                  Locations.of(table, cell),
+                  CellNames.of(table, cell),
                   100L * cellBytes / limitBytes,
                   limitBytes,
                   settings.mayWrite(table)
@@ -181,7 +181,7 @@ public final class InputRules {
   }
 
   RefusedException refuse(Cell cell, String why) {
-    return refuse(Locations.of(table, cell), why);
+    return refuse(CellNames.of(table, cell), why);
   }
 
   RefusedException refuse(String location, String why) {

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.codec.Slot;
 import dev.cellguard.internal.codec.ValueSealer;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.external.Upload;
-import dev.cellguard.internal.support.Workers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

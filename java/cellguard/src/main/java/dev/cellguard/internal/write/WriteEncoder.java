@@ -2,12 +2,12 @@ package dev.cellguard.internal.write;
 
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.Native;
+import dev.cellguard.internal.concurrent.Workers;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.external.ObjectStore;
 import dev.cellguard.internal.external.Upload;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Locations;
-import dev.cellguard.internal.support.Workers;
+import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.requests.Actions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -168,7 +168,7 @@ public final class WriteEncoder {
     }
     if (bytes > requestPayloadBytes + Integer.BYTES) {
       throw rules.refuse(
-          Locations.of(table, stored.getRow()),
+          CellNames.of(table, stored.getRow()),
           "the mutation takes "
               + bytes
               + " bytes, and one request holds "
@@ -212,7 +212,7 @@ public final class WriteEncoder {
       throw rules.refuse(cell, String.valueOf(e.getMessage()));
     } catch (Upload.Failure e) {
       throw new DoNotRetryIOException(
-          "Cannot write " + Locations.of(table, cell) + ", which is unchanged: " + e.getMessage(),
+          "Cannot write " + CellNames.of(table, cell) + ", which is unchanged: " + e.getMessage(),
           e.getCause());
     }
   }

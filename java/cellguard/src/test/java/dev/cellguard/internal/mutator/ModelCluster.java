@@ -3,11 +3,11 @@ package dev.cellguard.internal.mutator;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.retry.Budget;
+import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.retry.Regions;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.Transport;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Futures;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.ArrayList;
@@ -136,7 +136,7 @@ final class ModelCluster implements Regions {
    * @param onBatch sees each request that is sent
    */
   Transport transport(
-      Budget budget, boolean blocks, boolean onCaller, Consumer<List<Request>> onBatch) {
+      RetryBudget budget, boolean blocks, boolean onCaller, Consumer<List<Request>> onBatch) {
     return new ModelTransport(budget, budget.timeoutMs(), blocks, onCaller, onBatch);
   }
 
@@ -226,14 +226,14 @@ final class ModelCluster implements Regions {
   }
 
   private final class ModelTransport implements Transport {
-    private final Budget budget;
+    private final RetryBudget budget;
     private final long timeoutMs;
     private final boolean blocks;
     private final boolean onCaller;
     private final Consumer<List<Request>> onBatch;
 
     ModelTransport(
-        Budget budget,
+        RetryBudget budget,
         long timeoutMs,
         boolean blocks,
         boolean onCaller,
@@ -291,7 +291,7 @@ final class ModelCluster implements Regions {
     }
 
     @Override
-    public Budget budget() {
+    public RetryBudget budget() {
       return budget;
     }
 

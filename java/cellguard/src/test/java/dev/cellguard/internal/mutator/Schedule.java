@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.monitor.Monitor;
-import dev.cellguard.internal.retry.Budget;
-import dev.cellguard.internal.retry.Effect;
+import dev.cellguard.internal.requests.Actions;
+import dev.cellguard.internal.retry.RepeatEffect;
+import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
-import dev.cellguard.internal.support.Actions;
-import dev.cellguard.internal.support.Futures;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.metrics.Metric;
 import dev.cellguard.metrics.MetricsListener;
@@ -119,7 +119,7 @@ final class Schedule {
   private final VirtualScheduler clock;
   private final ModelCluster cluster;
   private final RetryEngine engine;
-  private final Budget budget;
+  private final RetryBudget budget;
   private final Backlog backlog;
   private final int maxMutations;
   private final @Nullable BufferedMutator blocking;
@@ -144,8 +144,8 @@ final class Schedule {
     engine = new RetryEngine(clock, cluster);
     budget =
         cluster.isMild
-            ? Budget.of(DEFAULTS, OptionalLong.empty())
-            : Budget.of(
+            ? RetryBudget.of(DEFAULTS, OptionalLong.empty())
+            : RetryBudget.of(
                     DEFAULTS,
                     random.nextBoolean()
                         ? OptionalLong.empty()
@@ -383,7 +383,10 @@ final class Schedule {
     require(!cluster.isMild || entry.told == Told.APPLIED, "a failure in a short outage", entry);
     if (!(entry.action instanceof Get)) {
       require(entry.told != Told.APPLIED || times > 0, "lost", entry);
-      require(times <= 1 || Effect.of(entry.action) == Effect.REPEATABLE, "repeated", entry);
+      require(
+          times <= 1 || RepeatEffect.of(entry.action) == RepeatEffect.REPEATABLE,
+          "repeated",
+          entry);
       require(entry.told != Told.FAILED || times == 0, "applied though reported as failed", entry);
     }
     long sentMs = cluster.lastSentMs.getOrDefault(ModelCluster.idOf(entry.action), 0L);

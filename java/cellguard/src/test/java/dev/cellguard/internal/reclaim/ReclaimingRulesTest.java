@@ -9,7 +9,7 @@ import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Label;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.ReservedNames;
-import dev.cellguard.internal.support.Copies;
+import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.cellguard.it.differential;
 
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
@@ -22,7 +22,7 @@ enum FamilyKind {
               .setBloomFilterType(BloomType.ROWCOL)
               // The server of 3.0.0-beta-1 fails a reversed scan over compressed tags, on any
               // table.
-              .setCompressTags(Versions.IS_HBASE_2)
+              .setCompressTags(ClientVersion.IS_HBASE_2)
               .setDataBlockEncoding(DataBlockEncoding.FAST_DIFF)),
   KEEP_DELETED(family -> family.setMaxVersions(3).setKeepDeletedCells(KeepDeletedCells.TRUE)),
   KEEP_DELETED_ONE_VERSION(family -> family.setKeepDeletedCells(KeepDeletedCells.TRUE)),

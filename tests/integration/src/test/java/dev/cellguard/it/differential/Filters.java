@@ -1,6 +1,6 @@
 package dev.cellguard.it.differential;
 
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.it.differential.Schema.Slot;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -178,7 +178,7 @@ final class Filters {
         TreeSet<byte[]> wanted = new TreeSet<>(Bytes.BYTES_COMPARATOR);
         wanted.add(qualifier);
         // HBase 3 has removed it.
-        yield Versions.IS_HBASE_2
+        yield ClientVersion.IS_HBASE_2
             ? new FirstKeyValueMatchingQualifiersFilter(wanted)
             : new FirstKeyOnlyFilter();
       }

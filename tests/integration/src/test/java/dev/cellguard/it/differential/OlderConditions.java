@@ -1,6 +1,6 @@
 package dev.cellguard.it.differential;
 
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.hbase.client.AsyncTable;
@@ -18,7 +18,7 @@ final class OlderConditions {
 
   static boolean viaArguments(Side side, CheckAndMutate it) throws IOException {
     // HBase 3 has removed these methods.
-    if (it.hasFilter() || !it.getTimeRange().isAllTime() || !Versions.IS_HBASE_2) {
+    if (it.hasFilter() || !it.getTimeRange().isAllTime() || !ClientVersion.IS_HBASE_2) {
       return viaBuilder(side, it);
     }
     Table table = side.table();

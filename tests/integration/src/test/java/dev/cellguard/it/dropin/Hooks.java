@@ -3,7 +3,7 @@ package dev.cellguard.it.dropin;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.Cellguard;
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.AsyncConnection;
@@ -22,7 +22,7 @@ public final class Hooks {
   /** A copy of a configuration that also reads a file with the hooks. HBase 3 needs only one. */
   public static Configuration inXml(Configuration stock) {
     Configuration conf = new Configuration(stock);
-    String file = Versions.IS_HBASE_2 ? "hooks-site.xml" : "hooks-site-3.xml";
+    String file = ClientVersion.IS_HBASE_2 ? "hooks-site.xml" : "hooks-site-3.xml";
     conf.addResource(requireNonNull(Hooks.class.getResource(file)));
     return conf;
   }

@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.retry.Fault;
-import dev.cellguard.internal.support.Versions;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SplitTable;
 import java.io.IOException;
@@ -56,7 +56,7 @@ import org.junit.jupiter.api.Test;
 abstract class FailureCases extends Cases {
   /** HBase 3 gives a conditional write the general timeout. */
   private static final String[] SHORT_RPC = {
-    Versions.IS_HBASE_2 ? "hbase.rpc.write.timeout" : "hbase.rpc.timeout", "1500"
+    ClientVersion.IS_HBASE_2 ? "hbase.rpc.write.timeout" : "hbase.rpc.timeout", "1500"
   };
 
   FailureCases(MiniCluster cluster) {
@@ -66,7 +66,7 @@ abstract class FailureCases extends Cases {
   /** Applies the next write, and holds its reply until the client has stopped waiting. */
   /** HBase 2 reports every failure of a list, and HBase 3 throws the first. */
   private static List<Throwable> reported(Throwable failure) {
-    return Versions.IS_HBASE_2
+    return ClientVersion.IS_HBASE_2
         ? ((RetriesExhaustedWithDetailsException) failure).getCauses()
         : List.of(failure);
   }
@@ -103,7 +103,7 @@ abstract class FailureCases extends Cases {
     assertThatThrownBy(
             () -> blocking.batch(List.of(put(row(0, 4), "plain"), ifAbsent(row(0, 3))), outcomes))
         .isInstanceOf(
-            Versions.IS_HBASE_2
+            ClientVersion.IS_HBASE_2
                 ? RetriesExhaustedWithDetailsException.class
                 : RetriesExhaustedException.class);
 
@@ -181,7 +181,7 @@ abstract class FailureCases extends Cases {
           .satisfies(
               failure ->
                   assertThat(reported(failure))
-                      .hasSize(Versions.IS_HBASE_2 ? 2 : 1)
+                      .hasSize(ClientVersion.IS_HBASE_2 ? 2 : 1)
                       .hasOnlyElementsOfType(OutcomeUnknownException.class));
     }
     assertThat(count(table, 0)).isEqualTo(next);
@@ -238,8 +238,10 @@ abstract class FailureCases extends Cases {
         .hasCauseInstanceOf(NotServingRegionException.class);
     assertThatThrownBy(() -> closeLater(hasty).put(put(row(1, 1), "v")))
         .isInstanceOf(
-            Versions.IS_HBASE_2 ? SocketTimeoutException.class : RetriesExhaustedException.class)
-        .hasMessageContaining(Versions.IS_HBASE_2 ? "callTimeout=1500" : "Gave up");
+            ClientVersion.IS_HBASE_2
+                ? SocketTimeoutException.class
+                : RetriesExhaustedException.class)
+        .hasMessageContaining(ClientVersion.IS_HBASE_2 ? "callTimeout=1500" : "Gave up");
     Put listed = put(row(1, 2), "v");
     assertThatThrownBy(() -> guarded.put(List.of(put(row(0, 0), "v"), listed)))
         .satisfies(
@@ -248,7 +250,7 @@ abstract class FailureCases extends Cases {
                   .map(Fault::causeOf)
                   .singleElement()
                   .isInstanceOf(NotServingRegionException.class);
-              if (Versions.IS_HBASE_2) {
+              if (ClientVersion.IS_HBASE_2) {
                 assertThat(((RetriesExhaustedWithDetailsException) failure).getRow(0))
                     .isSameAs(listed);
               }
@@ -371,7 +373,7 @@ abstract class FailureCases extends Cases {
           "the lookup meets the hole",
           () ->
               first.isDone()
-                  || (Versions.IS_HBASE_2
+                  || (ClientVersion.IS_HBASE_2
                       ? !logged("looked up is away").isEmpty()
                       : metaReads() > reads + 4));
       blocking.put(put(row(0, 0), "elsewhere"));

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.OutcomeUnknownException;
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.testing.ChildJvm;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.MiniCluster;
@@ -197,7 +197,7 @@ abstract class MutatorCases extends Cases {
               assertThat(failure.getRow(0)).isSameAs(bad);
               // HBase 3's mutator lists each cause inside the exception of its last attempt.
               assertThat(failure.getCauses())
-                  .map(cause -> Versions.IS_HBASE_2 ? cause : cause.getCause())
+                  .map(cause -> ClientVersion.IS_HBASE_2 ? cause : cause.getCause())
                   .singleElement()
                   .isInstanceOf(NoSuchColumnFamilyException.class);
             });

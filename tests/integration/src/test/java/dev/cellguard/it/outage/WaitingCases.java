@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.ValueStreams;
-import dev.cellguard.internal.support.Versions;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.it.api.Beans;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SampleData;
@@ -245,7 +245,7 @@ abstract class WaitingCases extends Cases {
     SplitTable.Outage outage = closeLater(table.takeAway(1));
 
     Future<Result[]> scan = threads.submit(() -> guarded.getScanner(new Scan()).next(9));
-    if (Versions.IS_HBASE_2) {
+    if (ClientVersion.IS_HBASE_2) {
       eventually("the outage is logged", () -> !logged("is away").isEmpty());
     } else {
       // An asynchronous scanner does not tell which later region it waits for, so it polls instead.

@@ -1,6 +1,6 @@
 package org.apache.hadoop.hbase.client;
 
-import dev.cellguard.internal.support.Guarded;
+import dev.cellguard.internal.stock.Guarded;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

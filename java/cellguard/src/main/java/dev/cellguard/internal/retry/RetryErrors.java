@@ -1,7 +1,7 @@
 package dev.cellguard.internal.retry;
 
 import dev.cellguard.errors.OutcomeUnknownException;
-import dev.cellguard.internal.support.Locations;
+import dev.cellguard.internal.messages.CellNames;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
@@ -10,8 +10,8 @@ import org.apache.hadoop.hbase.client.RetriesExhaustedException;
 import org.apache.hadoop.hbase.client.Row;
 
 /** The exceptions with which a request is given up, of the types that the stock client uses. */
-public final class Errors {
-  private Errors() {}
+public final class RetryErrors {
+  private RetryErrors() {}
 
   /** For a write that may have been applied. An interrupt keeps its type. */
   public static Throwable unknown(TableName table, Row action, Throwable error) {
@@ -20,7 +20,7 @@ public final class Errors {
         ? error
         : new OutcomeUnknownException(
             "The write to "
-                + Locations.of(table, action.getRow())
+                + CellNames.of(table, action.getRow())
                 + " may or may not have been applied; read the row to find out. Last failure: "
                 + cause,
             cause);

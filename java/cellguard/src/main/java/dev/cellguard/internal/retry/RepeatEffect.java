@@ -1,7 +1,7 @@
 package dev.cellguard.internal.retry;
 
 import dev.cellguard.internal.backend.Nonces;
-import dev.cellguard.internal.support.Actions;
+import dev.cellguard.internal.requests.Actions;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
@@ -13,7 +13,7 @@ import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.RowMutations;
 
 /** What a second application of a request would do. */
-public enum Effect {
+public enum RepeatEffect {
   /** Nothing. */
   READ,
   /** What the first did. */
@@ -22,7 +22,7 @@ public enum Effect {
   ONCE;
 
   /** Returns the effect of an action. */
-  public static Effect of(Row action) {
+  public static RepeatEffect of(Row action) {
     if (action instanceof Put) {
       return REPEATABLE;
     }

@@ -6,7 +6,7 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
 import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.backend.Request;
-import dev.cellguard.internal.support.Futures;
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * retry engine like any other and within the same operation timeout. A call that has no request yet
  * is prepared again when the region is back.
  */
-final class Dispatch {
+final class CallDispatcher {
   /** Well below what a server takes, because a request is copied on both sides while in flight. */
   private static final long BATCH_BYTES = 64 << 20;
 
@@ -44,7 +44,7 @@ final class Dispatch {
   private final boolean asBatch;
   private final long batchBytes;
 
-  Dispatch(Backend backend, Executor slow, boolean asBatch, long requestPayloadBytes) {
+  CallDispatcher(Backend backend, Executor slow, boolean asBatch, long requestPayloadBytes) {
     this.backend = backend;
     this.slow = slow;
     this.asBatch = asBatch;

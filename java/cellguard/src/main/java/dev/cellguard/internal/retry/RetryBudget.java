@@ -9,7 +9,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 
 /** How long the user is willing to keep trying, in HBase's own terms. Immutable. */
-public final class Budget {
+public final class RetryBudget {
   /** The stock pause of a scanner that outlasts outages. HBase multiplies it by at most 200. */
   public static final long SCAN_PAUSE_MS = 1;
 
@@ -41,11 +41,11 @@ public final class Budget {
   private long statedOverloadPauseMs;
   private long quietRetries;
 
-  private Budget() {}
+  private RetryBudget() {}
 
   /** Reads the user's stock settings. {@code waitMs} is {@code cellguard.outage.wait}. */
-  public static Budget of(Configuration conf, OptionalLong waitMs) {
-    return new Budget()
+  public static RetryBudget of(Configuration conf, OptionalLong waitMs) {
+    return new RetryBudget()
         .with(
             it -> {
               it.retries =
@@ -68,8 +68,8 @@ public final class Budget {
   }
 
   /** Returns a changed copy, with the values that follow from the others brought up to date. */
-  private Budget with(Consumer<Budget> change) {
-    Budget it = new Budget();
+  private RetryBudget with(Consumer<RetryBudget> change) {
+    RetryBudget it = new RetryBudget();
     it.retries = retries;
     it.pauseMs = pauseMs;
     it.waitMs = waitMs;
@@ -90,46 +90,46 @@ public final class Budget {
   }
 
   /** Returns this budget with another operation timeout. As in HBase, zero is no limit. */
-  public Budget withTimeoutMs(long value) {
+  public RetryBudget withTimeoutMs(long value) {
     return value == timeoutMs ? this : with(it -> it.timeoutMs = value);
   }
 
   /** Returns this budget with another number of retries. */
-  public Budget withRetries(int value) {
+  public RetryBudget withRetries(int value) {
     return with(it -> it.retries = value);
   }
 
   /** Returns this budget with another base pause. */
-  public Budget withPauseMs(long value) {
+  public RetryBudget withPauseMs(long value) {
     return with(it -> it.pauseMs = value);
   }
 
   /** Returns this budget with another base pause for overloaded servers. */
-  public Budget withOverloadPauseMs(long value) {
+  public RetryBudget withOverloadPauseMs(long value) {
     return with(it -> it.statedOverloadPauseMs = value);
   }
 
   /** Returns this budget with another number of retries that are not logged. */
-  public Budget withQuietRetries(int value) {
+  public RetryBudget withQuietRetries(int value) {
     return with(it -> it.quietRetries = value);
   }
 
   /** Returns the budget for a table that does its own retrying. */
-  public Budget withoutRetries() {
+  public RetryBudget withoutRetries() {
     return withRetries(0).withWaitMs(0);
   }
 
   /** Returns the budget of work that nobody waits for, which outlasts any outage. */
-  Budget inBackground() {
+  RetryBudget inBackground() {
     return withWaitMs(FOREVER_MS).withTimeoutMs(FOREVER_MS);
   }
 
   /** Returns the budget of a blocking batch, which goes on until its pauses' time has passed. */
-  Budget ofBatch() {
+  RetryBudget ofBatch() {
     return with(it -> it.outlastsRetries = true);
   }
 
-  private Budget withWaitMs(long value) {
+  private RetryBudget withWaitMs(long value) {
     return with(
         it -> {
           it.isWaitChosen = true;

@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.requests;
 
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.messages;
 
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;

@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.requests;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +18,8 @@ import org.apache.hadoop.hbase.util.Bytes;
  * Copies of actions for work that goes on after the call has returned, when a program may use its
  * object again. Cells are shared, as they are with a request that the stock client has queued.
  */
-public final class Snapshots {
-  private Snapshots() {}
+public final class DetachedActions {
+  private DetachedActions() {}
 
   /** A copy of any action. */
   public static Row of(Row action) {
@@ -30,7 +30,7 @@ public final class Snapshots {
       return of((Mutation) action);
     }
     List<Mutation> mutations = new ArrayList<>(Actions.mutationsOf(action));
-    mutations.replaceAll(Snapshots::of);
+    mutations.replaceAll(DetachedActions::of);
     return mutations.isEmpty() ? action : Actions.withMutations(action, mutations);
   }
 

@@ -20,10 +20,10 @@ import org.apache.hadoop.hbase.filter.MultiRowRangeFilter.RowRange;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Searches the rows of spooled Puts for delete markers that cover their cells. */
-final class Markers {
+final class DeleteMarkers {
   private static final int CELLS_PER_RESULT = 1_000;
 
-  private Markers() {}
+  private DeleteMarkers() {}
 
   /** Returns the Puts that a marker covers, some more than once. All are of one table. */
   static List<Entry> deletedSince(Connection stock, List<Entry> puts) throws IOException {

@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.compat;
 
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
@@ -6,14 +6,14 @@ import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.UserProvider;
 
 /** Finds whom a stock client acts as, which need not be the user of the thread that wraps it. */
-public final class Users {
-  private Users() {}
+public final class ClientUser {
+  private ClientUser() {}
 
   /** The user of a connection, table or mutator. One that is not HBase's own has the thread's. */
   public static User of(Object client, Configuration conf) throws IOException {
     // No public method leads from a mutator or a table to its connection, and on to its user.
     Object reached =
-        Internals.follow(client, "ap", "connection", "mutator", "table", "conn", "user");
+        ClientInternals.follow(client, "ap", "connection", "mutator", "table", "conn", "user");
     return reached instanceof User ? (User) reached : UserProvider.instantiate(conf).getCurrent();
   }
 }

@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.concurrent;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.concurrent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

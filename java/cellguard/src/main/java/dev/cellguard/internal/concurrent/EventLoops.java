@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.concurrent;
 
 /** The stock client's network threads, on which waiting for a reply would wait for ever. */
 public final class EventLoops {

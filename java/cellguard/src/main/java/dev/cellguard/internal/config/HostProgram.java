@@ -6,7 +6,7 @@ import org.apache.hadoop.conf.Configuration;
  * The parts of HBase that may write an envelope in one mutation and its chunks in another. Their
  * mutations look like those of a copy that has lost the chunks, so only their settings tell.
  */
-public enum Program {
+public enum HostProgram {
   /** It applies a replication peer's log, where an Append is an envelope with a longer tail. */
   REGION_SERVER,
   /** It replays such a log too. */
@@ -18,7 +18,7 @@ public enum Program {
 
   private static final String TOOLS = "org.apache.hadoop.hbase.mapreduce.";
 
-  static Program of(Configuration conf) {
+  static HostProgram of(Configuration conf) {
     String mapper = conf.get("mapreduce.job.map.class", "");
     // A server gives itself this name, for HDFS to know it by.
     if (conf.get("mapreduce.task.attempt.id", "").startsWith("hb_rs_")) {

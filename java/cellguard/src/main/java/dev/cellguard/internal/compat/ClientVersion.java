@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.compat;
 
 import dev.cellguard.errors.RefusedException;
 import java.util.Arrays;
@@ -10,7 +10,7 @@ import org.apache.hadoop.hbase.client.TableBuilder;
 import org.apache.hadoop.hbase.util.VersionInfo;
 
 /** What the HBase client at hand can do. One jar serves 2.4 to 2.6, and 3.0.0-beta-1. */
-public final class Versions {
+public final class ClientVersion {
   /** Whether the blocking client is one of its own. HBase 3 builds it on the asynchronous one. */
   public static final boolean IS_HBASE_2 = !has(AsyncConnection.class, "toConnection");
 
@@ -26,7 +26,7 @@ public final class Versions {
   private static final Pattern UNSUPPORTED =
       Pattern.compile("([01]|[4-9]|2\\.[0-3])\\..*|3\\.0\\.0-alpha.*");
 
-  private Versions() {}
+  private ClientVersion() {}
 
   /** Refuses a client that lacks what the library calls, before a missing method says so. */
   public static void requireSupported() throws RefusedException {

@@ -1,7 +1,8 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.compat;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -19,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * Reaches the parts of the stock client that are not public. Their constructors differ from version
  * to version, and a library in another class loader cannot name them even from HBase's package.
  */
-public final class Internals {
+public final class ClientInternals {
   private static final String CLIENT_PACKAGE = "org.apache.hadoop.hbase.client.";
 
-  private Internals() {}
+  private ClientInternals() {}
 
   /** A class of the client's package, by its simple name. */
   public static Class<?> type(String name) {

@@ -1,4 +1,4 @@
-package dev.cellguard.internal.support;
+package dev.cellguard.internal.compat;
 
 import org.apache.hadoop.hbase.client.TableDescriptor;
 
