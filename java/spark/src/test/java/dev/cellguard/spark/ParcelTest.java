@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("unit")
 class ParcelTest {
   @Test
   void findingsArriveBeforeTheFailureThatEndedThem() {

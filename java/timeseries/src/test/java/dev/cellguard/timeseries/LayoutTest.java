@@ -14,8 +14,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.zip.CRC32;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("unit")
 class LayoutTest {
   private static final CyclicLayout HOURLY = CyclicLayout.of(Duration.ofHours(1));
   private static final long TIME = 1_735_689_600_007L;

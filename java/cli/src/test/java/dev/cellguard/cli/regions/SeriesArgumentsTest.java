@@ -14,9 +14,11 @@ import java.time.LocalTime;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("unit")
 class SeriesArgumentsTest {
   private static final String SAMPLE = "é\nd\nb\\x00\na\nc\nb\n";
   private static final String MARK = Character.toString(0xFEFF);
