@@ -8,6 +8,7 @@ import dev.cellguard.testing.LogCapture;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.ScratchTable;
 import dev.cellguard.testing.SplitTable;
+import dev.cellguard.testing.Traffic;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -122,6 +123,12 @@ abstract class Cases {
 
   final List<String> logged(String text) {
     return log.lines().stream().filter(line -> line.contains(text)).toList();
+  }
+
+  /** Waits for a few more probes of an absent region, each a chance to release a call wrongly. */
+  final void awaitProbes() throws Exception {
+    Traffic before = Traffic.of(cluster);
+    eventually("the region is probed", () -> Traffic.of(cluster).since(before).gets() >= 5);
   }
 
   static <T> T result(Future<T> future) throws Exception {

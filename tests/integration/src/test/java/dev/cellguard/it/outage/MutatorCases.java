@@ -101,7 +101,7 @@ abstract class MutatorCases extends Cases {
     eventually(
         "the healthy regions are written",
         () -> count(table, 2) >= fitting && count(table, 4) >= fitting);
-    Thread.sleep(500);
+    awaitProbes();
     assertThat(accepted).hasValueBetween(8 * fitting, 8 * (fitting + 1));
     outage.close();
 

@@ -138,7 +138,7 @@ abstract class WaitingCases extends Cases {
               return null;
             });
     eventually("the healthy part of the batch is written", () -> stored(table, row(0, 5)) != null);
-    Thread.sleep(1_000);
+    awaitProbes();
     assertThat(List.of(get, gets, increment, conditional, scan, writes, batch))
         .noneMatch(Future::isDone);
     outage.close();
