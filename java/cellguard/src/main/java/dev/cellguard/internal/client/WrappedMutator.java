@@ -23,6 +23,9 @@ import org.apache.hadoop.hbase.client.Put;
  * <p>Its failures come late and go to a listener that is out of reach, so sending a refused cell
  * again could reorder a row. A Put with a cell larger than any that the table has yet accepted
  * therefore goes alone, between two flushes, where a refusal can be answered safely.
+ *
+ * <p>Locking: {@code mutate}, {@code flush} and {@code close} hold this object's lock throughout,
+ * so that no other write comes between those flushes.
  */
 public final class WrappedMutator implements BufferedMutator {
   /** No working cluster has a cell limit below this. */

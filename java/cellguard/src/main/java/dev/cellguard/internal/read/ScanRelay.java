@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A batch that needs no work passes through on the event loop. For any other, the stock scan is
  * suspended, which keeps its lease alive, and a worker hands on one resolved row at a time. If a
  * fetch finds its region away, the worker is let go, and another repeats the step when it is back.
+ *
+ * <p>Locking: this object's lock guards the backlog and the scan's state. The consumer is called,
+ * and rows are resolved, outside it, by one thread at a time: the event loop, or whoever has the
+ * job that {@code working} stands for.
  */
 public final class ScanRelay implements AdvancedScanResultConsumer {
   private final ScanSteps resolver;

@@ -35,6 +35,9 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /**
  * Sweeps, on a background thread, the columns that a connection has given large values or deleted.
+ *
+ * <p>Locking: this object's lock guards only the queue. The one thread takes the whole queue and
+ * sweeps outside the lock, so a writer never waits for a sweep.
  */
 public final class Reclaimer {
   /** Rows wait this long, so that a hot row is swept once for many writes. */

@@ -30,6 +30,9 @@ import org.slf4j.LoggerFactory;
 /**
  * An open spool. An appended write survives this process at once, and a power cut after the next
  * sync, which one timer makes for all writers.
+ *
+ * <p>Locking: the native spool has a lock of its own for its records. This object's lock only keeps
+ * syncs and {@link #close} apart, and appending does not take it.
  */
 public final class Spool implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
