@@ -56,10 +56,9 @@ final class OtherBuild implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException, ReflectiveOperationException {
-    try (loader) {
-      call(method.getClass(), method, "close");
-    }
+  public void close() throws ReflectiveOperationException {
+    // The loader stays open, for Hadoop's shutdown hook needs it.
+    call(method.getClass(), method, "close");
   }
 
   private Object call(Class<?> type, @Nullable Object target, String name, Object... arguments)

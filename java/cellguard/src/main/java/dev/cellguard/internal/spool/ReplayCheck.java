@@ -86,7 +86,7 @@ final class ReplayCheck {
     if (ofTable != null) {
       return Collections.nCopies(entries.size(), ofTable);
     }
-    Map<HRegionLocation, List<Entry>> byRegion = new IdentityHashMap<>();
+    IdentityHashMap<HRegionLocation, List<Entry>> byRegion = new IdentityHashMap<>();
     Map<Entry, ReplayVerdict> verdicts = new HashMap<>();
     for (Entry entry : entries) {
       Map.Entry<byte[], HRegionLocation> found = regions.floorEntry(entry.mutation.getRow());
