@@ -84,6 +84,9 @@ final class WriteCall extends Call {
     uploads.addAll(write.uploads());
     Request encoded = write.toRequest();
     requestBytes = encoder.weigh(encoded.row());
+    if (write.hasChunks()) {
+      encoder.checkCounters(encoded.row(), requestBytes);
+    }
     if (clientLimitBytes > 0
         && action instanceof Put
         && encoder.cannotFit((Put) action, clientLimitBytes)) {

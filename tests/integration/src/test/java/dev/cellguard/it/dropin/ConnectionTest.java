@@ -2,8 +2,10 @@ package dev.cellguard.it.dropin;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.Cellguard;
+import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.testing.EmbeddedHBase;
 import java.io.IOException;
@@ -30,6 +32,7 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.HTable;
 import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RowMutations;
@@ -194,6 +197,25 @@ class ConnectionTest extends Fixture {
             "Multi 1", "Multi 1", "Multi 1", "Multi 1", "Mutate 1", "Multi 2", "Multi 1");
     assertThat(requests()).allMatch(seen -> seen.messageBytes() < 1_000);
     assertThat(table.incrementColumnValue(Q, F, Q, 0)).isEqualTo(3);
+  }
+
+  @Test
+  void aCounterThatCannotBePartedFromManyChunksIsRefusedUnlessItReturnsNothing() throws Exception {
+    Table table = guarded().getTable(name);
+    Put put = put("h", LARGE);
+    Increment increment = new Increment(put.getRow()).addColumn(F, F, 1);
+
+    for (Mutation counter : List.of(increment, new Append(put.getRow()).addColumn(F, F, F))) {
+      assertThatThrownBy(() -> table.mutateRow(RowMutations.of(List.of(put, counter))))
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContaining("send it separately");
+    }
+    assertThat(table.exists(new Get(put.getRow()))).isFalse();
+
+    table.mutateRow(RowMutations.of(List.of(put, increment.setReturnResults(false))));
+    Result row = table.get(new Get(put.getRow()));
+    assertThat(row.getValue(F, Q)).isEqualTo(LARGE);
+    assertThat(row.getValue(F, F)).isEqualTo(Bytes.toBytes(1L));
   }
 
   @Test
