@@ -14,6 +14,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -25,6 +26,7 @@ import org.objectweb.asm.Opcodes;
  * and holds them against {@code stock-options.txt}, which says how each is honoured. A new client
  * version fails here until someone has looked at what it adds.
  */
+@Tag("unit")
 class StockOptionsTest {
   private static final String CLIENT_PROPERTY = "cellguard.test.client.";
   private static final String PACKAGE = "org/apache/hadoop/hbase/client/";
