@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 final class Advisor {
   private static final long SMALL_BYTES = 1 << 20;
   private static final long IN_ROW_BYTES = 20 << 20;
+  private static final double INCOMPRESSIBLE_RATIO = 0.9;
 
   private Advisor() {}
 
@@ -46,6 +47,14 @@ final class Advisor {
               + ". If the table mostly serves point reads, consider another engine, such as an"
               + " object store.");
     }
+    if (!plan.phoenix() && isMostlyIncompressibleChunks(stored)) {
+      details.add(
+          "Most of the table is chunks that do not compress. Steady writes of those go faster with"
+              + " cellguard.external.root set and cellguard.external.threshold=10m"
+              + (plan.families().stream().allMatch(Plan.Family::mob)
+                  ? "."
+                  : ", or in a MOB family."));
+    }
     long unreadable = stored.apply(Form.UNREADABLE).cells();
     if (unreadable > 0) {
       details.add(
@@ -67,6 +76,13 @@ final class Advisor {
     return misfit
         ? new Advice("another-engine", "Consider another engine", details)
         : new Advice(bySize.verdict(), bySize.headline(), details);
+  }
+
+  private static boolean isMostlyIncompressibleChunks(Function<Form, Stored> stored) {
+    Stored chunks = stored.apply(Form.CHUNKS);
+    return chunks.storedBytes() >= INCOMPRESSIBLE_RATIO * chunks.valueBytes()
+        && chunks.storedBytes()
+            > stored.apply(Form.PLAIN).storedBytes() + stored.apply(Form.INLINE).storedBytes();
   }
 
   private static Advice forPhoenix(Sizes sizes, Function<Form, Stored> stored, Limit limit) {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.KeyValue;
@@ -102,6 +103,37 @@ class TableTallyTest {
     TableAudit.Advice advice = tally.result().advice();
     assertThat(advice.verdict()).isEqualTo(verdict);
     assertThat(advice.details().toString().contains("The mean value")).isEqualTo(speaksOfTheMean);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "12, 12, 0,  false, true,  true",
+    "12, 12, 0,  true,  true,  false",
+    "40, 12, 0,  false, false, false",
+    "12, 12, 13, false, false, false",
+    "0,  0,  0,  false, false, false"
+  })
+  void chunksThatDoNotCompressAreAdvisedToLeaveTheirFiles(
+      long valueMib, long chunkMib, long plainMib, boolean mob, boolean toRoot, boolean toMob) {
+    Plan plan = new Plan("t", List.of(new Plan.Family("f", mob)), PLAN.limit(), false);
+    Map<Form, TableAudit.Stored> stored =
+        Map.of(
+            Form.CHUNKS, new TableAudit.Stored(1, valueMib << 20, chunkMib << 20, chunkMib << 20),
+            Form.PLAIN,
+                new TableAudit.Stored(plainMib << 10, plainMib << 20, plainMib << 20, 1024));
+
+    String details =
+        Advisor.advise(
+                new SizeTally().result(),
+                form -> stored.getOrDefault(form, new TableAudit.Stored(0, 0, 0, 0)),
+                0,
+                plan,
+                Audit.Options.DEFAULTS)
+            .details()
+            .toString();
+
+    assertThat(details.contains("cellguard.external.threshold")).isEqualTo(toRoot);
+    assertThat(details.contains("MOB")).isEqualTo(toMob);
   }
 
   @Test
