@@ -18,7 +18,6 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionInfo;
-import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.RetriesExhaustedException;
 import org.apache.hadoop.hbase.client.Row;
@@ -47,25 +46,24 @@ public final class AsyncBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     List<Request> alone = singletonList(request);
     if (!request.needsCellBlock()) {
-      return neverNull(Nonces.sending(alone, () -> call(request.row())));
+      return toReply(Nonces.sending(alone, () -> call(request.row())));
     }
     // A list of puts has the write timeout, as a single put does.
     return asSingleCall(
         request.row() instanceof Put
-            ? neverNull(stock.put(singletonList((Put) request.row())).get(0))
+            ? toReply(stock.put(singletonList((Put) request.row())).get(0))
             : sendAll(alone).get(0));
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     List<Row> rows = new ArrayList<>(requests.size());
     requests.forEach(request -> rows.add(request.row()));
-    List<CompletableFuture<Object>> replies = new ArrayList<>(rows.size());
-    Nonces.sending(requests, () -> stock.batch(rows))
-        .forEach(reply -> replies.add(neverNull(reply)));
+    List<CompletableFuture<Reply>> replies = new ArrayList<>(rows.size());
+    Nonces.sending(requests, () -> stock.batch(rows)).forEach(reply -> replies.add(toReply(reply)));
     return replies;
   }
 
@@ -102,8 +100,8 @@ public final class AsyncBackend implements Backend {
   }
 
   /** A batch wraps even a final refusal, which the call for one write throws as it is. */
-  private static CompletableFuture<Object> asSingleCall(CompletableFuture<Object> reply) {
-    CompletableFuture<Object> single = new CompletableFuture<>();
+  private static CompletableFuture<Reply> asSingleCall(CompletableFuture<Reply> reply) {
+    CompletableFuture<Reply> single = new CompletableFuture<>();
     Futures.onDone(
         reply,
         (value, failure) -> {
@@ -116,7 +114,7 @@ public final class AsyncBackend implements Backend {
     return single;
   }
 
-  private static CompletableFuture<Object> neverNull(CompletableFuture<?> reply) {
-    return reply.thenApply(value -> value == null ? Result.EMPTY_RESULT : value);
+  private static CompletableFuture<Reply> toReply(CompletableFuture<?> reply) {
+    return reply.thenApply(Reply::ofStock);
   }
 }

@@ -11,19 +11,16 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 
-/**
- * A stock table. A reply is a {@code CheckAndMutateResult} for a conditional write and a {@code
- * Result} for everything else. Over the blocking client, futures are complete when returned.
- */
+/** A stock table. Over the blocking client, futures are complete when returned. */
 public interface Backend {
   /** The table's name. */
   TableName table();
 
   /** Sends one action through the stock call that is made for it. */
-  CompletableFuture<Object> send(Request request);
+  CompletableFuture<Reply> send(Request request);
 
   /** Sends actions as one batch, and returns their outcomes in the same order. */
-  List<CompletableFuture<Object>> sendAll(List<Request> requests);
+  List<CompletableFuture<Reply>> sendAll(List<Request> requests);
 
   /** Opens a scanner, whose calls block. */
   ResultScanner scan(Scan scan) throws IOException;
@@ -44,7 +41,7 @@ public interface Backend {
 
   /** Reads a row, and waits for it. */
   default Result get(Get get) throws IOException {
-    return (Result) Futures.await(send(Request.of(get)));
+    return Futures.await(send(Request.of(get))).row();
   }
 
   /** Runs a scan of one row, for what a Get cannot ask, and waits for it. */

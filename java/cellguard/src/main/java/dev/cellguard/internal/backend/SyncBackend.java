@@ -19,7 +19,6 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionInfo;
-import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Row;
@@ -50,7 +49,7 @@ public final class SyncBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     List<Request> alone = singletonList(request);
     return request.needsCellBlock()
         ? asSingleCall(request, sendAll(alone).get(0))
@@ -58,13 +57,13 @@ public final class SyncBackend implements Backend {
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     return Nonces.sending(requests, () -> sendBatch(requests));
   }
 
   /** The call for several mutations of a row reports its failure once for each of them. */
-  private static CompletableFuture<Object> asSingleCall(
-      Request request, CompletableFuture<Object> reply) {
+  private static CompletableFuture<Reply> asSingleCall(
+      Request request, CompletableFuture<Reply> reply) {
     Row row = request.row();
     Row write = row instanceof CheckAndMutate ? ((CheckAndMutate) row).getAction() : row;
     Throwable failure = reply.handle((value, error) -> error).join();
@@ -81,16 +80,15 @@ public final class SyncBackend implements Backend {
             Collections.nCopies(parts.size(), request.failedServer())));
   }
 
-  private CompletableFuture<Object> sendOne(Request request) {
+  private CompletableFuture<Reply> sendOne(Request request) {
     try {
-      Object reply = call(request.row());
-      return CompletableFuture.completedFuture(reply == null ? Result.EMPTY_RESULT : reply);
+      return CompletableFuture.completedFuture(Reply.ofStock(call(request.row())));
     } catch (IOException e) {
       return Futures.failed(e);
     }
   }
 
-  private List<CompletableFuture<Object>> sendBatch(List<Request> requests) {
+  private List<CompletableFuture<Reply>> sendBatch(List<Request> requests) {
     List<Row> rows = new ArrayList<>(requests.size());
     requests.forEach(request -> rows.add(request.row()));
     Object[] outcomes = new Object[rows.size()];
@@ -105,13 +103,13 @@ public final class SyncBackend implements Backend {
     } catch (InterruptedException e) {
       failure = Futures.interrupted(e);
     }
-    List<CompletableFuture<Object>> replies = new ArrayList<>(outcomes.length);
+    List<CompletableFuture<Reply>> replies = new ArrayList<>(outcomes.length);
     for (Object outcome : outcomes) {
-      Object known = outcome != null ? outcome : failure != null ? failure : Result.EMPTY_RESULT;
+      Object known = outcome != null ? outcome : failure;
       replies.add(
           known instanceof Throwable
               ? Futures.failed((Throwable) known)
-              : CompletableFuture.completedFuture(known));
+              : CompletableFuture.completedFuture(Reply.ofStock(known)));
     }
     return replies;
   }

@@ -21,12 +21,12 @@ public final class WaitingBackend extends ForwardingBackend {
   }
 
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     return awaited(backend.send(request));
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     return backend.sendAll(requests).stream()
         .map(WaitingBackend::awaited)
         .collect(Collectors.toList());
@@ -37,7 +37,7 @@ public final class WaitingBackend extends ForwardingBackend {
     return new WaitingBackend(backend.impatient());
   }
 
-  private static CompletableFuture<Object> awaited(CompletableFuture<Object> reply) {
+  private static CompletableFuture<Reply> awaited(CompletableFuture<Reply> reply) {
     try {
       return CompletableFuture.completedFuture(Futures.await(reply));
     } catch (IOException e) {

@@ -2,6 +2,7 @@ package dev.cellguard.internal.client;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.table.Guard;
@@ -12,7 +13,6 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Mutation;
-import org.apache.hadoop.hbase.client.Result;
 
 /** Writes through a stock mutator and flushes at once. A mutator cannot read, so others do that. */
 final class FlushingBackend extends ForwardingBackend {
@@ -35,21 +35,21 @@ final class FlushingBackend extends ForwardingBackend {
   }
 
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     if (!(request.row() instanceof Mutation)) {
       return delegate().send(request);
     }
     try {
       stock.mutate((Mutation) request.row());
       stock.flush();
-      return CompletableFuture.completedFuture(Result.EMPTY_RESULT);
+      return CompletableFuture.completedFuture(Reply.EMPTY);
     } catch (IOException e) {
       return Futures.failed(e);
     }
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     return requests.stream().map(this::send).collect(Collectors.toList());
   }
 

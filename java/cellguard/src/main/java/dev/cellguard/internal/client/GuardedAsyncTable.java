@@ -2,6 +2,7 @@ package dev.cellguard.internal.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.read.ScanRelay;
 import dev.cellguard.internal.requests.Actions;
@@ -75,12 +76,12 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   @Override
   public CompletableFuture<Result> get(Get get) {
-    return submit(get, Result.class::cast);
+    return submit(get, Reply::row);
   }
 
   @Override
   public List<CompletableFuture<Result>> get(List<Get> gets) {
-    return submitAll(gets, getReadRpcTimeout(MILLISECONDS), Result.class::cast);
+    return submitAll(gets, getReadRpcTimeout(MILLISECONDS), Reply::row);
   }
 
   @Override
@@ -105,28 +106,28 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
 
   @Override
   public CompletableFuture<Result> append(Append append) {
-    return submit(append, Result.class::cast);
+    return submit(append, Reply::row);
   }
 
   @Override
   public CompletableFuture<Result> increment(Increment increment) {
-    return submit(increment, Result.class::cast);
+    return submit(increment, Reply::row);
   }
 
   @Override
   public CompletableFuture<Result> mutateRow(RowMutations mutations) {
-    return submit(mutations, Result.class::cast);
+    return submit(mutations, Reply::row);
   }
 
   @Override
   public CompletableFuture<CheckAndMutateResult> checkAndMutate(CheckAndMutate conditional) {
-    return submit(conditional, CheckAndMutateResult.class::cast);
+    return submit(conditional, Reply::verdict);
   }
 
   @Override
   public List<CompletableFuture<CheckAndMutateResult>> checkAndMutate(
       List<CheckAndMutate> conditionals) {
-    return submitAll(conditionals, getRpcTimeout(MILLISECONDS), CheckAndMutateResult.class::cast);
+    return submitAll(conditionals, getRpcTimeout(MILLISECONDS), Reply::verdict);
   }
 
   @Override
@@ -144,7 +145,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
   @Override
   @SuppressWarnings("unchecked") // The stock client casts in the same way.
   public <T> List<CompletableFuture<T>> batch(List<? extends Row> actions) {
-    return submitAll(actions, getRpcTimeout(MILLISECONDS), outcome -> (T) outcome);
+    return submitAll(actions, getRpcTimeout(MILLISECONDS), outcome -> (T) outcome.toBatchResult());
   }
 
   @Override
@@ -190,14 +191,14 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
     }
   }
 
-  private <T> CompletableFuture<T> submit(Row action, Function<Object, @Nullable T> convert) {
+  private <T> CompletableFuture<T> submit(Row action, Function<Reply, @Nullable T> convert) {
     checkLikeStock(action);
     return toCaller(operations.submit(DetachedActions.of(action), clientLimitBytes), convert);
   }
 
   /** Every list goes as a batch, with the RPC timeout that the stock client gives that list. */
   private <T> List<CompletableFuture<T>> submitAll(
-      List<? extends Row> actions, long rpcTimeoutMs, Function<Object, @Nullable T> convert) {
+      List<? extends Row> actions, long rpcTimeoutMs, Function<Reply, @Nullable T> convert) {
     actions.forEach(this::checkLikeStock);
     List<CompletableFuture<T>> futures = new ArrayList<>(actions.size());
     List<Row> copies = new ArrayList<>(actions);
@@ -223,7 +224,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
   /**
    * A derived future would show its callbacks a CompletionException, where stock shows the cause.
    */
-  private <T> CompletableFuture<T> toCaller(Call call, Function<Object, @Nullable T> convert) {
+  private <T> CompletableFuture<T> toCaller(Call call, Function<Reply, @Nullable T> convert) {
     CompletableFuture<T> future = newFuture();
     Futures.onDone(
         call,

@@ -117,7 +117,7 @@ public final class GuardedTable extends ConditionalTable {
 
   @Override
   public Result get(Get get) throws IOException {
-    return (Result) operations.execute(get, UNCHECKED);
+    return operations.execute(get, UNCHECKED).row();
   }
 
   @Override
@@ -192,12 +192,12 @@ public final class GuardedTable extends ConditionalTable {
 
   @Override
   public Result append(Append append) throws IOException {
-    return (Result) operations.execute(append, UNCHECKED);
+    return operations.execute(append, UNCHECKED).row();
   }
 
   @Override
   public Result increment(Increment increment) throws IOException {
-    return (Result) operations.execute(increment, UNCHECKED);
+    return operations.execute(increment, UNCHECKED).row();
   }
 
   @Override
@@ -219,13 +219,13 @@ public final class GuardedTable extends ConditionalTable {
 
   @Override
   public Result mutateRow(RowMutations mutations) throws IOException {
-    return (Result) operations.execute(mutations, UNCHECKED);
+    return operations.execute(mutations, UNCHECKED).row();
   }
 
   @Override
   public CheckAndMutateResult checkAndMutate(CheckAndMutate conditional) throws IOException {
     long limitBytes = conditional.getAction() instanceof Put ? clientLimitBytes : UNCHECKED;
-    return (CheckAndMutateResult) operations.execute(conditional, limitBytes);
+    return operations.execute(conditional, limitBytes).verdict();
   }
 
   @Override

@@ -42,8 +42,8 @@ public final class Futures {
   }
 
   /** Completes a future with a failure if there is one, and else with a value. */
-  public static <T> void complete(
-      CompletableFuture<T> future, T value, @Nullable Throwable failure) {
+  public static <T extends @Nullable Object> void complete(
+      CompletableFuture<T> future, @Nullable T value, @Nullable Throwable failure) {
     if (failure == null) {
       future.complete(value);
     } else {

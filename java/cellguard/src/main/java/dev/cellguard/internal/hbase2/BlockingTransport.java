@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.concurrent.Futures;
@@ -70,12 +71,12 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
   }
 
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     return attempts().send(request);
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     return attempts().sendAll(requests);
   }
 
@@ -152,7 +153,7 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
     }
 
     @Override
-    public CompletableFuture<Object> send(Request request) {
+    public CompletableFuture<Reply> send(Request request) {
       if (request.needsCellBlock() && readMs != writeMs) {
         // A batch takes all but a lone mutation for a read, which the call for one does not.
         return on(builder(CallerRunsPool.DIRECT).setReadRpcTimeout((int) writeMs)).send(request);
@@ -165,7 +166,7 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
      * columns, and wait for hbase:meta once for each.
      */
     @Override
-    public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+    public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
       @Nullable IOException[] failures = lookUp(requests);
       List<Request> placed = new ArrayList<>(requests.size());
       for (int i = 0; i < failures.length; i++) {
@@ -173,8 +174,8 @@ final class BlockingTransport extends ForwardingBackend implements Transport {
           placed.add(requests.get(i));
         }
       }
-      Iterator<CompletableFuture<Object>> sent = on(builder(pool)).sendAll(placed).iterator();
-      List<CompletableFuture<Object>> replies = new ArrayList<>(failures.length);
+      Iterator<CompletableFuture<Reply>> sent = on(builder(pool)).sendAll(placed).iterator();
+      List<CompletableFuture<Reply>> replies = new ArrayList<>(failures.length);
       for (IOException failure : failures) {
         replies.add(failure == null ? sent.next() : Futures.failed(failure));
       }

@@ -83,7 +83,7 @@ final class AsyncMutator implements AsyncBufferedMutator {
   }
 
   private void complete(CompletableFuture<@Nullable Void> future, @Nullable Throwable failure) {
-    Futures.completeOn(callbacks, () -> Futures.<@Nullable Void>complete(future, null, failure));
+    Futures.completeOn(callbacks, () -> Futures.complete(future, null, failure));
   }
 
   private void scheduleFlush(long delayMs) {

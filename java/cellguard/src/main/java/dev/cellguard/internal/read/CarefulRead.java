@@ -28,7 +28,6 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Result;
@@ -185,12 +184,11 @@ final class CarefulRead {
       Cell receipt = envelope == null ? null : receipts.get(envelope.id());
       if (envelope == null || receipt == null) {
         left.add(cell);
-      } else if (sent.isRaw()) {
-        continue;
-      } else if (!reads.isCurrent(envelope)) {
-        // A read of the past has met a surplus version, and the older ones are surplus too.
-        break;
-      } else {
+      } else if (!sent.isRaw()) {
+        if (!reads.isCurrent(envelope)) {
+          // A read of the past has met a surplus version, and the older ones are surplus too.
+          break;
+        }
         boolean isLast = cell == versions.get(versions.size() - 1);
         left.addAll(passBy(envelope, receipt, isLast));
       }
@@ -248,8 +246,7 @@ final class CarefulRead {
             .timeRange(TimeRange.at(version.getTimestamp()))
             .build(marker);
     try {
-      return ((CheckAndMutateResult) Futures.await(backend.send(Request.of(ifUnchanged))))
-          .isSuccess();
+      return Futures.await(backend.send(Request.of(ifUnchanged))).verdict().isSuccess();
     } catch (DoNotRetryIOException notAllowed) {
       return false;
     }

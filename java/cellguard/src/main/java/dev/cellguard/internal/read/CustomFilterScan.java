@@ -155,7 +155,7 @@ final class CustomFilterScan implements ScanSteps {
       if (!backend.scanRow(search).isEmpty()) {
         phase = Phase.SWITCHING;
         held.clear();
-        return Collections.emptyList();
+        return new ArrayList<>();
       }
       searchedRow = row;
       heldMax = Math.min(2 * heldMax, MAX_HELD_RESULTS);

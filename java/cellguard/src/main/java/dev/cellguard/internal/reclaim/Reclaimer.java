@@ -6,6 +6,7 @@ import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.concurrent.Workers;
@@ -30,7 +31,6 @@ import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
-import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
@@ -136,13 +136,13 @@ public final class Reclaimer {
     for (int from = 0; from < families.size(); from += ROWS_PER_LISTING) {
       List<Family> some =
           families.subList(from, Math.min(families.size(), from + ROWS_PER_LISTING));
-      List<CompletableFuture<Object>> listings =
+      List<CompletableFuture<Reply>> listings =
           backend.sendAll(
               some.stream().map(it -> Request.of(it.sweeper.labelListing())).collect(toList()));
       for (int i = 0; i < some.size(); i++) {
         Family family = some.get(i);
         try {
-          family.sweeper.sweepColumns(family.qualifiers, (Result) Futures.await(listings.get(i)));
+          family.sweeper.sweepColumns(family.qualifiers, Futures.await(listings.get(i)).row());
         } catch (CorruptValueException | RefusedException | OutcomeUnknownException e) {
           warn(CellNames.of(backend.table(), family.row), e);
         }

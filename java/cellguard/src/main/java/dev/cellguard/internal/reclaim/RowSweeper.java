@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.RawGet;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.ReservedNames;
@@ -29,7 +30,6 @@ import java.util.function.UnaryOperator;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
@@ -276,8 +276,8 @@ public final class RowSweeper {
             : CheckAndMutate.newBuilder(row)
                 .ifMatches(StoredFilters.noneVisible(removal.ids(), columns, witness))
                 .build(removal.mutations());
-    Object reply = Futures.await(backend.send(Request.of(write)));
-    boolean isApplied = columns == null || ((CheckAndMutateResult) reply).isSuccess();
+    Reply reply = Futures.await(backend.send(Request.of(write)));
+    boolean isApplied = columns == null || reply.verdict().isSuccess();
     if (isApplied && removal.bytes() > 0) {
       Monitor.of(backend.table()).record(Metric.RECLAIMED_BYTES, removal.bytes());
     }

@@ -4,6 +4,7 @@ import static java.util.Collections.singletonList;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,12 +39,12 @@ public final class BackgroundBackend extends ForwardingBackend {
 
   /** Single requests are the reads and rewrites of a step that blocks until it has them. */
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     return deliver(singletonList(request), false, engine.scheduler::runApart).get(0);
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     return deliver(requests, true, executor);
   }
 
@@ -62,7 +63,7 @@ public final class BackgroundBackend extends ForwardingBackend {
     running.forEach(loop -> loop.cancel(why));
   }
 
-  private List<CompletableFuture<Object>> deliver(
+  private List<CompletableFuture<Reply>> deliver(
       List<Request> requests, boolean asBatch, Executor later) {
     long nowMs = engine.scheduler.nowMs();
     requests.forEach(request -> request.begin(nowMs));

@@ -1,5 +1,6 @@
 package dev.cellguard.internal.retry;
 
+import dev.cellguard.internal.backend.Reply;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -27,8 +28,8 @@ final class CallingThread implements Executor {
   }
 
   /** Runs tasks until they have completed all the results. */
-  void runUntil(List<CompletableFuture<Object>> results) throws InterruptedException {
-    for (CompletableFuture<Object> result : results) {
+  void runUntil(List<CompletableFuture<Reply>> results) throws InterruptedException {
+    for (CompletableFuture<Reply> result : results) {
       while (!result.isDone()) {
         arrival = new CountDownLatch(1);
         Runnable task = tasks.poll();

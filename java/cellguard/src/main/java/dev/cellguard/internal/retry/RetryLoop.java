@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
 import dev.cellguard.internal.backend.RegionAwayException;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.messages.CellNames;
@@ -80,9 +81,9 @@ final class RetryLoop {
   private boolean cancelled;
 
   /** One request, and the future of its outcome. */
-  private static final class Item extends CompletableFuture<Object> {
+  private static final class Item extends CompletableFuture<Reply> {
     final Request request;
-    @Nullable Object reply;
+    @Nullable Reply reply;
     volatile @Nullable Throwable error;
     volatile boolean inFlight;
     volatile boolean inDoubt;
@@ -135,12 +136,12 @@ final class RetryLoop {
     requests.forEach(request -> items.add(new Item(request)));
   }
 
-  static List<CompletableFuture<Object>> send(
+  static List<CompletableFuture<Reply>> send(
       Backend backend, List<Request> requests, boolean asBatch) {
     return asBatch ? backend.sendAll(requests) : singletonList(backend.send(requests.get(0)));
   }
 
-  List<CompletableFuture<Object>> results() {
+  List<CompletableFuture<Reply>> results() {
     return Collections.unmodifiableList(items);
   }
 
@@ -150,7 +151,7 @@ final class RetryLoop {
   }
 
   /** Takes over from a first attempt that has begun. */
-  void follow(List<CompletableFuture<Object>> replies) {
+  void follow(List<CompletableFuture<Reply>> replies) {
     items.forEach(item -> item.inFlight = true);
     collect(items, replies, RetryPolicy.History.NONE, 0);
   }
@@ -229,7 +230,7 @@ final class RetryLoop {
 
   private void collect(
       List<Item> round,
-      List<CompletableFuture<Object>> replies,
+      List<CompletableFuture<Reply>> replies,
       RetryPolicy.History past,
       long waitedMs) {
     AtomicInteger missing = new AtomicInteger(round.size());
@@ -258,7 +259,7 @@ final class RetryLoop {
     Map<byte[], Group> byRow = new TreeMap<>(Bytes.BYTES_COMPARATOR);
     for (Item item : round) {
       Group ahead = byRow.isEmpty() ? null : byRow.get(item.action().getRow());
-      Object reply = item.reply;
+      Reply reply = item.reply;
       item.reply = null;
       if (reply != null
           && ahead != null

@@ -4,6 +4,7 @@ import static java.util.Collections.singletonList;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
 import java.util.Collections;
@@ -32,12 +33,12 @@ final class RetryingBackend extends ForwardingBackend {
   }
 
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     return deliver(singletonList(request), false).get(0);
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     return requests.isEmpty() ? Collections.emptyList() : deliver(requests, true);
   }
 
@@ -46,14 +47,14 @@ final class RetryingBackend extends ForwardingBackend {
     return new RetryingBackend(engine, transport, RetryLoop.Mode.IMPATIENT);
   }
 
-  private List<CompletableFuture<Object>> deliver(List<Request> requests, boolean asBatch) {
+  private List<CompletableFuture<Reply>> deliver(List<Request> requests, boolean asBatch) {
     long nowMs = engine.scheduler.nowMs();
     boolean isClear = true;
     for (Request request : requests) {
       isClear &=
           request.begin(nowMs) && engine.gates.absenceOf(table, request.row().getRow()) == null;
     }
-    List<CompletableFuture<Object>> replies =
+    List<CompletableFuture<Reply>> replies =
         isClear ? RetryLoop.send(transport, requests, asBatch) : null;
     if (replies != null && haveSucceeded(replies)) {
       return replies;
@@ -80,8 +81,8 @@ final class RetryingBackend extends ForwardingBackend {
     return loop.results();
   }
 
-  private static boolean haveSucceeded(List<CompletableFuture<Object>> replies) {
-    for (CompletableFuture<Object> reply : replies) {
+  private static boolean haveSucceeded(List<CompletableFuture<Reply>> replies) {
+    for (CompletableFuture<Reply> reply : replies) {
       if (!reply.isDone() || reply.isCompletedExceptionally()) {
         return false;
       }

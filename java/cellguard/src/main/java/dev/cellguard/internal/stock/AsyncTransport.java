@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.cellguard.internal.backend.AsyncBackend;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
@@ -69,7 +70,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
   }
 
   @Override
-  public CompletableFuture<Object> send(Request request) {
+  public CompletableFuture<Reply> send(Request request) {
     // As a batch, it would otherwise lose the write timeout that its own call has.
     return request.needsCellBlock() && request.row() instanceof RowMutations
         ? withRpcTimeoutMs(plain.getWriteRpcTimeout(MILLISECONDS)).once.send(request)
@@ -77,7 +78,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
   }
 
   @Override
-  public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+  public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
     return once.sendAll(requests);
   }
 

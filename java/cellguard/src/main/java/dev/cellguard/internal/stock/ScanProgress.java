@@ -115,7 +115,7 @@ final class ScanProgress {
   }
 
   /** Completes when the next leg may start, or fails with the error for the caller. */
-  CompletableFuture<Object> recover(Throwable error) {
+  CompletableFuture<?> recover(Throwable error) {
     long nowNanos = System.nanoTime();
     boolean fruitless = stalled;
     if (!stalled) {
@@ -144,7 +144,7 @@ final class ScanProgress {
       table = patient;
       return CompletableFuture.completedFuture(scan);
     }
-    CompletableFuture<Object> ready = new CompletableFuture<>();
+    CompletableFuture<Boolean> ready = new CompletableFuture<>();
     Futures.onDone(
         engine.regionBack(patient.getName(), row, budget.withTimeoutMs(leftMs)),
         (passed, cause) -> {

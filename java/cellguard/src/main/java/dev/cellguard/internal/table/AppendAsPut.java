@@ -160,8 +160,7 @@ final class AppendAsPut {
   /** Settles a lost reply, and a false that the stock client's own retry may have caused. */
   private CheckAndMutateResult send(Request request) throws IOException {
     try {
-      CheckAndMutateResult outcome =
-          (CheckAndMutateResult) Futures.await(table.backend().send(request));
+      CheckAndMutateResult outcome = Futures.await(table.backend().send(request)).verdict();
       if (outcome.isSuccess() || !table.backend().mayReplay()) {
         return outcome;
       }

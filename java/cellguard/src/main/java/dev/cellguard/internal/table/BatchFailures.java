@@ -25,7 +25,7 @@ public final class BatchFailures {
     for (int i = 0; i < outcomes.length; i++) {
       Call call = calls.get(i);
       try {
-        outcomes[i] = call.join();
+        outcomes[i] = call.join().toBatchResult();
       } catch (CompletionException e) {
         outcomes[i] = Futures.unwrap(e);
         causes.add(Futures.unwrap(e));

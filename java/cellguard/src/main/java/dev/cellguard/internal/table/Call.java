@@ -1,19 +1,14 @@
 package dev.cellguard.internal.table;
 
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.hbase.client.Row;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One action of the caller's, from its stored form to its outcome. It completes with a {@code
- * CheckAndMutateResult} for a conditional write, and with a {@code Result} otherwise.
- */
-public abstract class Call extends CompletableFuture<Object> {
-  /** What {@link #finish} returns when the action must be prepared and sent once more. */
-  static final Object AGAIN = new Object();
-
+/** One action of the caller's, from its stored form to its outcome. */
+public abstract class Call extends CompletableFuture<Reply> {
   final Row action;
 
   /** The request that is ready to go or has gone. */
@@ -42,13 +37,13 @@ public abstract class Call extends CompletableFuture<Object> {
   abstract void prepare() throws IOException;
 
   /** Whether {@link #finish} would neither decode a value nor wait for HBase. */
-  abstract boolean finishesQuickly(Object reply);
+  abstract boolean finishesQuickly(Reply reply);
 
-  /** The caller's outcome for a reply, or {@link #AGAIN}. */
-  abstract Object finish(Object reply) throws IOException;
+  /** The caller's outcome for a reply, or null if the action must be prepared and sent again. */
+  abstract @Nullable Reply finish(Reply reply) throws IOException;
 
   /** The outcome as a batch reports it. */
-  Object asPartOfBatch(Object outcome) {
+  Reply asPartOfBatch(Reply outcome) {
     return outcome;
   }
 

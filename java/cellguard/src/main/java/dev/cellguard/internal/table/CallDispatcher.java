@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
 import dev.cellguard.internal.backend.RegionAwayException;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
@@ -93,7 +94,7 @@ final class CallDispatcher {
       return;
     }
     Round round = new Round(sent, calls.subList(next, calls.size()));
-    List<CompletableFuture<Object>> replies =
+    List<CompletableFuture<Reply>> replies =
         asBatch
             ? backend.sendAll(requests)
             : Collections.singletonList(backend.send(requests.get(0)));
@@ -155,7 +156,7 @@ final class CallDispatcher {
       this.unsettled = new AtomicInteger(sent.size());
     }
 
-    void settle(Call call, @Nullable Object reply, @Nullable Throwable failure) {
+    void settle(Call call, @Nullable Reply reply, @Nullable Throwable failure) {
       try {
         if (failure != null) {
           call.recover(Futures.unwrap(failure));
@@ -172,7 +173,7 @@ final class CallDispatcher {
       settled();
     }
 
-    private void settleSlowly(Call call, Object reply) {
+    private void settleSlowly(Call call, Reply reply) {
       try {
         finish(call, reply);
       } catch (IOException | RuntimeException | Error e) {
@@ -181,8 +182,8 @@ final class CallDispatcher {
       settled();
     }
 
-    private void finish(Call call, Object reply) throws IOException {
-      Object outcome;
+    private void finish(Call call, Reply reply) throws IOException {
+      Reply outcome;
       try {
         outcome = call.finish(reply);
       } catch (RegionAwayException e) {
@@ -190,7 +191,7 @@ final class CallDispatcher {
       }
       // Lets go of the coded blocks while the rest of a long list is still on its way.
       call.request = null;
-      if (outcome != Call.AGAIN) {
+      if (outcome != null) {
         call.complete(asBatch ? call.asPartOfBatch(outcome) : outcome);
       }
     }

@@ -146,9 +146,7 @@ final class Condition {
     Get test = newGet().setFilter(original.getFilter()).setCheckExistenceOnly(true);
     // A server does so for a condition, though not for a Get.
     test.setLoadColumnFamiliesOnDemand(false);
-    return ((Result) table.inline().execute(test, 0)).getExists()
-        ? withFilter(envelopes, gone)
-        : null;
+    return table.inline().execute(test, 0).row().getExists() ? withFilter(envelopes, gone) : null;
   }
 
   private Row withFilter(List<ReadEnvelope> envelopes, List<WriteId> gone) throws IOException {

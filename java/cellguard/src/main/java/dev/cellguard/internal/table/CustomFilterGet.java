@@ -3,13 +3,13 @@ package dev.cellguard.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.filter.CustomFilters;
 import dev.cellguard.internal.read.EnvelopeSearch;
 import dev.cellguard.internal.read.TableReader;
 import java.io.IOException;
 import org.apache.hadoop.hbase.client.Get;
-import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,7 @@ final class CustomFilterGet extends Call {
   private final GetCall onServer;
   private final GetCall onClient;
   private Step step = Step.ON_SERVER;
-  private @Nullable Object serversAnswer;
+  private @Nullable Reply serversAnswer;
 
   CustomFilterGet(Backend backend, TableReader reader, Get get) {
     super(get);
@@ -52,23 +52,23 @@ final class CustomFilterGet extends Call {
   }
 
   @Override
-  boolean finishesQuickly(Object reply) {
+  boolean finishesQuickly(Reply reply) {
     return step == Step.ON_SERVER
         || (step == Step.SEARCH && onServer.finishesQuickly(requireNonNull(serversAnswer)));
   }
 
   @Override
-  Object finish(Object reply) throws IOException {
+  @Nullable Reply finish(Reply reply) throws IOException {
     if (step == Step.ON_CLIENT) {
       return onClient.finish(reply);
     } else if (step == Step.ON_SERVER) {
       serversAnswer = reply;
       step = Step.SEARCH;
-    } else if (((Result) reply).isEmpty()) {
+    } else if (reply.row().isEmpty()) {
       return onServer.finish(requireNonNull(serversAnswer));
     } else {
       step = Step.ON_CLIENT;
     }
-    return AGAIN;
+    return null;
   }
 }

@@ -21,9 +21,6 @@ import org.apache.hadoop.hbase.client.ServiceCaller;
  */
 final class Endpoints {
   private static final String METHOD = "isThisServicePresent";
-  private static final String DEFINITION =
-      "name: 'probe' message_type { name: 'Nothing' } service { name: '%s'"
-          + " method { name: '%s' input_type: 'Nothing' output_type: 'Nothing' } }";
 
   private Endpoints() {}
 
@@ -68,9 +65,14 @@ final class Endpoints {
       throws ReflectiveOperationException {
     Class<?> builderType = protobuf("Message$Builder");
     Object builder = proto.getMethod("newBuilder").invoke(null);
+    String definition =
+        String.format(
+            "name: 'probe' message_type { name: 'Nothing' } service { name: '%s'"
+                + " method { name: '%s' input_type: 'Nothing' output_type: 'Nothing' } }",
+            service, METHOD);
     protobuf("TextFormat")
         .getMethod("merge", CharSequence.class, builderType)
-        .invoke(null, String.format(DEFINITION, service, METHOD), builder);
+        .invoke(null, definition, builder);
     Class<?> fileType = protobuf("Descriptors$FileDescriptor");
     Object noImports = Array.newInstance(fileType, 0);
     Object file =

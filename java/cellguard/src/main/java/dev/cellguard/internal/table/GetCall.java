@@ -1,13 +1,13 @@
 package dev.cellguard.internal.table;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.read.ReadPlan;
 import dev.cellguard.internal.read.RowResolver;
 import dev.cellguard.internal.read.TableReader;
 import java.io.IOException;
 import org.apache.hadoop.hbase.client.Get;
-import org.apache.hadoop.hbase.client.Result;
 
 /** A Get. */
 final class GetCall extends Call {
@@ -33,14 +33,14 @@ final class GetCall extends Call {
   }
 
   @Override
-  boolean finishesQuickly(Object reply) {
-    return plan.isAnswer((Result) reply) && plan.trustsServer(reader);
+  boolean finishesQuickly(Reply reply) {
+    return plan.isAnswer(reply.row()) && plan.trustsServer(reader);
   }
 
   @Override
-  Object finish(Object reply) throws IOException {
+  Reply finish(Reply reply) throws IOException {
     return finishesQuickly(reply)
         ? reply
-        : RowResolver.answer(reader, backend, plan, (Result) reply);
+        : Reply.of(RowResolver.answer(reader, backend, plan, reply.row()));
   }
 }

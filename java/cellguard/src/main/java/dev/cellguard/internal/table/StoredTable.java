@@ -20,7 +20,6 @@ import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.Tag;
 import org.apache.hadoop.hbase.TagType;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
@@ -57,7 +56,7 @@ public final class StoredTable {
 
   /** Reads the same as a caller would get it: decoded, and past any version that was reclaimed. */
   @Nullable Cell readTrue(Cell column, TimeRange times) throws IOException {
-    Result row = (Result) table.inline().execute(get(column, times), 0);
+    Result row = table.inline().execute(get(column, times), 0).row();
     return row.isEmpty() ? null : row.rawCells()[0];
   }
 
@@ -114,7 +113,7 @@ public final class StoredTable {
    * limit get envelopes. The write must make its own condition false.
    */
   public boolean commit(CheckAndMutate write, long limitBytes) throws IOException {
-    return ((CheckAndMutateResult) table.inline().executeOnStored(write, limitBytes)).isSuccess();
+    return table.inline().executeOnStored(write, limitBytes).verdict().isSuccess();
   }
 
   /** The same, but every cell goes as it is. */
@@ -123,7 +122,7 @@ public final class StoredTable {
     // HBase 3's client holds a condition's cells to its own limit, which the side client lacks.
     Backend backend =
         ClientVersion.IS_HBASE_2 ? table.backend() : table.side().backend(table.backend().table());
-    return ((CheckAndMutateResult) Futures.await(backend.send(Request.of(write)))).isSuccess();
+    return Futures.await(backend.send(Request.of(write))).verdict().isSuccess();
   }
 
   /** Tags travel as a Put's attributes, and a codec that sent them too would double them. */

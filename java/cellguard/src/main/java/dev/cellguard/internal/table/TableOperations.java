@@ -3,6 +3,7 @@ package dev.cellguard.internal.table;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.WaitingBackend;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.config.Settings;
@@ -74,7 +75,7 @@ public final class TableOperations {
   }
 
   /** Runs one action and waits for its outcome. */
-  public Object execute(Row action, long clientLimitBytes) throws IOException {
+  public Reply execute(Row action, long clientLimitBytes) throws IOException {
     return Futures.await(submit(action, clientLimitBytes));
   }
 
@@ -141,7 +142,7 @@ public final class TableOperations {
   }
 
   /** Runs a write whose condition is about stored bytes, and so goes to the server as it is. */
-  Object executeOnStored(CheckAndMutate write, long limitBytes) throws IOException {
+  Reply executeOnStored(CheckAndMutate write, long limitBytes) throws IOException {
     return Futures.await(start(new WriteCall(this, write, null, limitBytes)));
   }
 

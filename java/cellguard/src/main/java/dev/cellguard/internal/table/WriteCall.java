@@ -2,6 +2,7 @@ package dev.cellguard.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.requests.Actions;
@@ -66,12 +67,12 @@ final class WriteCall extends Call {
   void prepare() throws IOException {
     Result appended = appends != null && appends.needsRoom() ? appends.makeRoom(action) : null;
     if (appended != null) {
-      complete(appended);
+      complete(Reply.of(appended));
       return;
     }
     Row wanted = condition == null ? action : condition.toSend();
     if (wanted == null) {
-      complete(new CheckAndMutateResult(false, null));
+      complete(Reply.of(new CheckAndMutateResult(false, null)));
       return;
     }
     if (appends != null) {
@@ -98,27 +99,26 @@ final class WriteCall extends Call {
   }
 
   @Override
-  boolean finishesQuickly(Object reply) {
+  boolean finishesQuickly(Reply reply) {
     return uploads.isEmpty()
-        && (appends == null
-            || !(appends.needsTidying() || Appends.mayHaveEnvelope(resultOf(reply))));
+        && (appends == null || !(appends.needsTidying() || Appends.mayHaveEnvelope(reply.cells())));
   }
 
   @Override
-  Object finish(Object reply) throws IOException {
-    Object outcome = outcomeOf(reply);
-    if (appends != null && outcome != AGAIN) {
+  @Nullable Reply finish(Reply reply) throws IOException {
+    Reply outcome = outcomeOf(reply);
+    if (appends != null && outcome != null) {
       appends.tidy();
     }
     return outcome;
   }
 
-  private Object outcomeOf(Object reply) throws IOException {
+  private @Nullable Reply outcomeOf(Reply reply) throws IOException {
     // Not removed on a failed condition, which may be a retry of a write that succeeded.
     uploads.forEach(Upload::release);
     uploads.clear();
-    if (condition != null && !((CheckAndMutateResult) reply).isSuccess()) {
-      return condition.mayHaveFailedOnEnvelope() ? AGAIN : reply;
+    if (condition != null && !reply.verdict().isSuccess()) {
+      return condition.mayHaveFailedOnEnvelope() ? null : reply;
     }
     EncodedWrite applied = requireNonNull(sent);
     sent = null;
@@ -126,16 +126,16 @@ final class WriteCall extends Call {
     if (applied.hasChunks()) {
       table.state().appendCaution.noteChunks();
     }
-    Result stored = resultOf(reply);
+    Result stored = reply.cells();
     if (appends == null || stored == null) {
       return reply;
     }
     Result result = appends.resolve(stored);
     if (condition == null) {
-      return result;
+      return Reply.of(result);
     }
     // The stock client sends a conditional RowMutations as a batch, even on its own.
-    Object outcome = Copies.withResult((CheckAndMutateResult) reply, result);
+    Reply outcome = Reply.of(Copies.withResult(reply.verdict(), result));
     return ((CheckAndMutate) action).getAction() instanceof RowMutations
         ? asPartOfBatch(outcome)
         : outcome;
@@ -143,10 +143,10 @@ final class WriteCall extends Call {
 
   /** In a batch, a conditional write that returns no cells has no result at all. */
   @Override
-  Object asPartOfBatch(Object outcome) {
-    Result result = condition == null ? null : resultOf(outcome);
+  Reply asPartOfBatch(Reply outcome) {
+    Result result = condition == null ? null : outcome.cells();
     return result != null && result.isEmpty()
-        ? Copies.withResult((CheckAndMutateResult) outcome, null)
+        ? Reply.of(Copies.withResult(outcome.verdict(), null))
         : outcome;
   }
 
@@ -189,11 +189,5 @@ final class WriteCall extends Call {
           }
           return row;
         });
-  }
-
-  private static @Nullable Result resultOf(Object reply) {
-    return reply instanceof CheckAndMutateResult
-        ? ((CheckAndMutateResult) reply).getResult()
-        : (Result) reply;
   }
 }

@@ -2,6 +2,7 @@ package dev.cellguard.internal.mutator;
 
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Nonces;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.requests.Actions;
@@ -246,12 +247,12 @@ final class ModelCluster implements Regions {
     }
 
     @Override
-    public CompletableFuture<Object> send(Request request) {
+    public CompletableFuture<Reply> send(Request request) {
       return sendAll(List.of(request)).get(0);
     }
 
     @Override
-    public List<CompletableFuture<Object>> sendAll(List<Request> requests) {
+    public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
       onBatch.accept(requests);
       long neededMs = mishap() ? 400 : random.nextInt(LONGEST_REPLY_MS);
       boolean isLost = neededMs > Math.min(timeoutMs, LONGEST_REPLY_MS);
@@ -263,16 +264,16 @@ final class ModelCluster implements Regions {
                 ? new ConnectException()
                 : new CallTimeoutException("late"));
       }
-      List<CompletableFuture<Object>> replies = new ArrayList<>();
+      List<CompletableFuture<Reply>> replies = new ArrayList<>();
       requests.forEach(request -> replies.add(new CompletableFuture<>()));
       List<Row> actions = requests.stream().map(Request::row).toList();
       Runnable answer =
           () -> {
             for (int i = 0; i < failures.length; i++) {
-              Object reply =
+              Reply reply =
                   actions.get(i) instanceof CheckAndMutate
-                      ? new CheckAndMutateResult(true, null)
-                      : Result.EMPTY_RESULT;
+                      ? Reply.of(new CheckAndMutateResult(true, null))
+                      : Reply.EMPTY;
               Futures.complete(replies.get(i), reply, failures[i]);
             }
           };

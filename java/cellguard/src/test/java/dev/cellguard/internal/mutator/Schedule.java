@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.monitor.Monitor;
@@ -321,7 +322,7 @@ final class Schedule {
     List<Request> requests = own.stream().map(entry -> Request.of(entry.action)).toList();
     waiting(
         () -> {
-          List<CompletableFuture<Object>> replies =
+          List<CompletableFuture<Reply>> replies =
               own.size() == 1 ? List.of(backend.send(requests.get(0))) : backend.sendAll(requests);
           for (int i = 0; i < own.size(); i++) {
             Entry entry = own.get(i);
