@@ -2,6 +2,7 @@ package dev.cellguard.jobs;
 
 import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
@@ -20,12 +21,17 @@ public final class PeerSettings {
           "replication peer " + peer.getPeerId() + " names no HBase cluster that could be read");
     }
     Configuration conf = HBaseConfiguration.createClusterConf(source, key);
-    // These win over the cluster key, and would lead back to the source.
-    conf.unset(HConstants.CLIENT_ZOOKEEPER_QUORUM);
-    conf.unset(HConstants.CLIENT_ZOOKEEPER_CLIENT_PORT);
-    conf.unset("hbase.client.bootstrap.servers");
-    conf.unset("hbase.client.registry.impl");
-    peer.getPeerConfig().getConfiguration().forEach(conf::set);
+    Map<String, String> own = peer.getPeerConfig().getConfiguration();
+    own.forEach(conf::set);
+    // The source's values of these would lead back to it. An unset key can come back by itself.
+    Map.of(
+            HConstants.CLIENT_ZOOKEEPER_QUORUM,
+            conf.get(HConstants.ZOOKEEPER_QUORUM),
+            HConstants.CLIENT_ZOOKEEPER_CLIENT_PORT,
+            conf.get(HConstants.ZOOKEEPER_CLIENT_PORT),
+            "hbase.client.bootstrap.servers",
+            "")
+        .forEach((name, value) -> conf.set(name, own.getOrDefault(name, value)));
     return conf;
   }
 }

@@ -25,6 +25,7 @@ import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.hadoop.hbase.zookeeper.ZKConfig;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
@@ -176,6 +177,10 @@ public final class Cluster {
     try (RegionLocator locator = connection.getRegionLocator(TableName.NAMESPACE_TABLE_NAME)) {
       locator.getRegionLocation(HConstants.EMPTY_START_ROW);
     } catch (TableNotFoundException e) {
+      if (VersionInfo.getMajorVersion(VersionInfo.getVersion()) > 2) {
+        // HBase 3 has no such table, and a region server has just said so.
+        return connection;
+      }
       // A new master makes that table last. It holds this call off until it is ready.
       masterIsStarting.set(true);
       try (Admin admin = connection.getAdmin()) {
