@@ -40,6 +40,7 @@ import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
@@ -265,7 +266,12 @@ class TwoClustersTest {
       case HOLD_EDITS, SEND_EDITS -> site.sendEdits(event == Event.SEND_EDITS);
       case COLLECT_CHUNKS -> collectChunks(site, table);
       case COMPACT -> {
-        site.admin.flush(table);
+        // Not through the master, whose flush procedure can wait for ever after a crash.
+        try (Table stock = site.stock.getTable(table)) {
+          for (RegionInfo region : site.admin.getRegions(table)) {
+            stock.get(Chore.FLUSH.forRegionOf(Bytes.add(region.getStartKey(), new byte[1])));
+          }
+        }
         site.admin.majorCompact(table);
       }
       case SPLIT ->
