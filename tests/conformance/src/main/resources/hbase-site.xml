@@ -45,6 +45,6 @@
   </property>
   <property>
     <name>hbase.procedure.remote.dispatcher.delay.msec</name>
-    <value>1</value>
+    <value>30</value>
   </property>
 </configuration>

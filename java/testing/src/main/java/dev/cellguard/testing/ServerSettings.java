@@ -29,7 +29,8 @@ final class ServerSettings {
     conf.setInt("hbase.master.wait.on.regionservers.timeout", 100);
     conf.setInt("hbase.regionserver.msginterval", 500);
     conf.setInt("hbase.assignment.dispatch.wait.msec", 1);
-    conf.setInt("hbase.procedure.remote.dispatcher.delay.msec", 1);
+    // With less, a server can answer a flush before the master listens, which then waits for ever.
+    conf.setInt("hbase.procedure.remote.dispatcher.delay.msec", 30);
 
     // Large values would otherwise leave gigabytes of old logs and files behind within minutes.
     conf.setInt("hbase.master.logcleaner.ttl", 1000);

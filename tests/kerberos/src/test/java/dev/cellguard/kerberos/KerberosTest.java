@@ -185,7 +185,8 @@ class KerberosTest {
       }
     }
 
-    assertThat(ownersOfFiles()).containsExactly("owner");
+    // This root is open to all, and the object of a Put that HBase refused waits for gc.
+    assertThat(ownersOfFiles()).containsExactlyInAnyOrder("owner", "stranger");
   }
 
   @Test

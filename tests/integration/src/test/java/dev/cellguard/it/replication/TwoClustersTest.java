@@ -266,7 +266,7 @@ class TwoClustersTest {
       case HOLD_EDITS, SEND_EDITS -> site.sendEdits(event == Event.SEND_EDITS);
       case COLLECT_CHUNKS -> collectChunks(site, table);
       case COMPACT -> {
-        // Not through the master, whose flush procedure can wait for ever after a crash.
+        // Not through the master, whose flush procedure can miss its answer under load.
         try (Table stock = site.stock.getTable(table)) {
           for (RegionInfo region : site.admin.getRegions(table)) {
             stock.get(Chore.FLUSH.forRegionOf(Bytes.add(region.getStartKey(), new byte[1])));
