@@ -30,6 +30,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.ClusterConnection;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
@@ -181,14 +182,20 @@ final class Rig implements AutoCloseable {
     }
   }
 
+  /** A conditional write with a large value travels as a batch of one. */
+  private static boolean isCommit(String method, Object[] arguments) {
+    return method.equals("checkAndMutate")
+        || (method.equals("batch")
+            && ((List<?>) arguments[0]).stream().anyMatch(CheckAndMutate.class::isInstance));
+  }
+
   private <T> T watched(Class<T> type, Object real) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
-              Act act =
-                  method.getName().equals("checkAndMutate") ? beforeCommit.getAndSet(null) : null;
+              Act act = isCommit(method.getName(), arguments) ? beforeCommit.getAndSet(null) : null;
               if (act != null) {
                 act.on(stock);
               }
