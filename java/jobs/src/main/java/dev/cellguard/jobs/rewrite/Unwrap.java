@@ -19,6 +19,7 @@ import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.rewrite.RegionRewrites.Finding;
 import dev.cellguard.jobs.rewrite.Totals.Count;
 import java.io.IOException;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
@@ -30,6 +31,9 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
  * <p>It keeps no state. Each step goes by what is there, and so finishes a run that was killed.
  */
 public final class Unwrap {
+  /** A read or a sweep that overlaps a compaction can leave it a trace that the next removes. */
+  private static final int MAX_PASSES = 3;
+
   private Unwrap() {}
 
   /**
@@ -69,15 +73,22 @@ public final class Unwrap {
         RegionStores stores = new RegionStores(context, schema);
         // Chunks go before the compaction, so that it frees their space too.
         clean(context, rows, cleaner::sweep);
-        if (!rewrites.heldBackAny()) {
-          // A plain cell wins over the envelope at its timestamp only by being in a later file,
-          // and a bulk load forgets the order of files.
-          stores.merge(rows, unwrapper.metAny);
-          clean(context, rows, cleaner::clear);
-          // Cleaning is not logged, and must not be undone by a crash.
-          stores.flush(rows);
-        }
-        context.scanRowsWithChunks(rows, row -> rewrites.add(Count.ROWS_WITH_CHUNKS, 1));
+        int passes = 0;
+        long rowsLeft;
+        do {
+          if (!rewrites.heldBackAny()) {
+            // A plain cell wins over the envelope at its timestamp only by being in a later file,
+            // and a bulk load forgets the order of files.
+            stores.merge(rows, unwrapper.metAny);
+            clean(context, rows, cleaner::clear);
+            // Cleaning is not logged, and must not be undone by a crash.
+            stores.flush(rows);
+          }
+          LongAdder found = new LongAdder();
+          context.scanRowsWithChunks(rows, row -> found.increment());
+          rowsLeft = found.sum();
+        } while (rowsLeft > 0 && !rewrites.heldBackAny() && ++passes < MAX_PASSES);
+        rewrites.add(Count.ROWS_WITH_CHUNKS, rowsLeft);
       }
       rewrites.finish();
     }
