@@ -50,10 +50,7 @@ final class Advisor {
     if (!plan.phoenix() && isMostlyIncompressibleChunks(stored)) {
       details.add(
           "Most of the table is chunks that do not compress. Steady writes of those go faster with"
-              + " cellguard.external.root set and cellguard.external.threshold=10m"
-              + (plan.families().stream().allMatch(Plan.Family::mob)
-                  ? "."
-                  : ", or in a MOB family."));
+              + " cellguard.external.root set and cellguard.external.threshold=10m.");
     }
     long unreadable = stored.apply(Form.UNREADABLE).cells();
     if (unreadable > 0) {

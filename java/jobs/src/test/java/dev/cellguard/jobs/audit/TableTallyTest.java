@@ -106,16 +106,9 @@ class TableTallyTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "12, 12, 0,  false, true,  true",
-    "12, 12, 0,  true,  true,  false",
-    "40, 12, 0,  false, false, false",
-    "12, 12, 13, false, false, false",
-    "0,  0,  0,  false, false, false"
-  })
-  void chunksThatDoNotCompressAreAdvisedToLeaveTheirFiles(
-      long valueMib, long chunkMib, long plainMib, boolean mob, boolean toRoot, boolean toMob) {
-    Plan plan = new Plan("t", List.of(new Plan.Family("f", mob)), PLAN.limit(), false);
+  @CsvSource({"12, 12, 0, true", "40, 12, 0, false", "12, 12, 13, false", "0, 0, 0, false"})
+  void chunksThatDoNotCompressAreAdvisedToGoToTheExternalStore(
+      long valueMib, long chunkMib, long plainMib, boolean toRoot) {
     Map<Form, TableAudit.Stored> stored =
         Map.of(
             Form.CHUNKS, new TableAudit.Stored(1, valueMib << 20, chunkMib << 20, chunkMib << 20),
@@ -127,13 +120,12 @@ class TableTallyTest {
                 new SizeTally().result(),
                 form -> stored.getOrDefault(form, new TableAudit.Stored(0, 0, 0, 0)),
                 0,
-                plan,
+                PLAN,
                 Audit.Options.DEFAULTS)
             .details()
             .toString();
 
     assertThat(details.contains("cellguard.external.threshold")).isEqualTo(toRoot);
-    assertThat(details.contains("MOB")).isEqualTo(toMob);
   }
 
   @Test
