@@ -34,15 +34,15 @@ final class CodecScenario implements Scenario {
     conf.set("cellguard.inrow.max", "128m");
     byte[] name = ScratchTable.family();
     try (ValueCodec codec = ValueCodec.create(conf, TableName.valueOf("bench"))) {
-      for (int bytes : new int[] {LargeScenario.VALUE_BYTES, 10 * LargeScenario.VALUE_BYTES}) {
-        for (Map.Entry<String, byte[]> named : bench.values(bytes).entrySet()) {
+      for (int multiple : new int[] {1, 10}) {
+        for (Map.Entry<String, byte[]> named : bench.values(multiple).entrySet()) {
           byte[] value = named.getValue();
           Put put = new Put(name).addColumn(name, name, 1, value);
           List<Cell> cells = new ArrayList<>(codec.encode(put).getFamilyCellMap().get(name));
           cells.sort(CellComparator.getInstance());
           Result stored = Result.create(cells);
           Bench.verify(Arrays.equals(codec.decode(stored).value(), value), "the decoded value");
-          String title = named.getKey() + ", " + (value.length >> 20) + " MiB: ";
+          String title = Bench.title(named.getKey(), value);
           for (boolean encodes : List.of(true, false)) {
             bench
                 .compare(title + (encodes ? "encode" : "decode"), ROUNDS)

@@ -37,7 +37,7 @@ final class InterfacesScenario implements Scenario {
 
   @Override
   public void run(Bench bench) throws Exception {
-    for (Map.Entry<String, byte[]> named : bench.values(LargeScenario.VALUE_BYTES).entrySet()) {
+    for (Map.Entry<String, byte[]> named : bench.values(1).entrySet()) {
       byte[] value = named.getValue();
       double megabytes = (double) ROWS * value.length / 1e6;
       Comparison mutator =

@@ -2,7 +2,6 @@ package dev.cellguard.bench;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 
@@ -24,14 +23,14 @@ final class LargeScenario implements Scenario {
   @Override
   public void run(Bench bench) throws Exception {
     Configuration conf = bench.configuration();
-    for (Map.Entry<String, byte[]> value : bench.values(VALUE_BYTES).entrySet()) {
+    for (Map.Entry<String, byte[]> value : bench.values(1).entrySet()) {
       measure(bench, conf, value.getKey(), value.getValue());
     }
   }
 
   static void measure(Bench bench, Configuration conf, String data, byte[] value) throws Exception {
     double megabytes = value.length / 1e6;
-    String title = String.format(Locale.ROOT, "%s, %.0f MiB: ", data, value.length / 1048576.0);
+    String title = Bench.title(data, value);
     Comparison puts = bench.compare(title + "put", ROUNDS).each(megabytes, "MB");
     Comparison gets = bench.compare(title + "first get", ROUNDS).each(megabytes, "MB");
     try (Method cellguard = Method.Kind.CELLGUARD.open(conf);

@@ -16,6 +16,7 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,10 @@ final class Method implements AutoCloseable {
       UnaryOperator<ColumnFamilyDescriptorBuilder> family) {
     static final Kind CELLGUARD =
         new Kind("cellguard", Map.of(), ValueStore.ONE_CELL, false, it -> it);
+
+    /** With room in a row for ten times the usual value. */
+    static final Kind ROOMY = CELLGUARD.with("cellguard", Map.of("cellguard.inrow.max", "128m"));
+
     static final Kind RECIPE = new Kind("recipe", null, ValueStore.RECIPE, false, it -> it);
     static final Kind ONE_CELL = new Kind("one cell", null, ValueStore.ONE_CELL, true, it -> it);
     static final Kind MOB = ONE_CELL.on("MOB", it -> it.setMobEnabled(true));
@@ -49,6 +54,10 @@ final class Method implements AutoCloseable {
     /** The same on another kind of family. */
     Kind on(String newName, UnaryOperator<ColumnFamilyDescriptorBuilder> more) {
       return new Kind(newName, settings, store, liftsLimit, it -> more.apply(family.apply(it)));
+    }
+
+    Kind withSnappy(String newName) {
+      return on(newName, it -> it.setCompressionType(Compression.Algorithm.SNAPPY));
     }
 
     /** Cellguard with these settings. */
@@ -105,6 +114,10 @@ final class Method implements AutoCloseable {
 
   TableName table() {
     return scratch.name();
+  }
+
+  Configuration configuration() {
+    return conf;
   }
 
   Connection connection() {

@@ -36,7 +36,7 @@ public final class ChildJvm {
     return ownOptions("-XX:TieredStopAtLevel=");
   }
 
-  private static List<String> ownOptions(String prefix) {
+  static List<String> ownOptions(String prefix) {
     return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(option -> option.startsWith(prefix))
         .toList();

@@ -3,6 +3,7 @@ package dev.cellguard.testing;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -27,13 +28,22 @@ final class StandaloneServer {
 
   /** The options of a server's JVM, wherever it runs. */
   static List<String> jvmOptions() {
-    return List.of(
-        "-Xmx" + System.getProperty("cellguard.test.server.heap", "3g"),
-        "-XX:+UseParallelGC",
-        "-XX:-UsePerfData",
-        "-Dzookeeper.forceSync=no",
-        "-Dlog4j2.configurationFile=classpath:dev/cellguard/testing/server-log4j2.xml",
-        "-Dcellguard.test.server.log=" + System.getProperty("cellguard.test.server.log", "warn"));
+    String heap = System.getProperty("cellguard.test.server.heap", "3g");
+    List<String> options =
+        new ArrayList<>(
+            List.of(
+                "-Xmx" + heap,
+                "-XX:+UseParallelGC",
+                "-XX:-UsePerfData",
+                "-Dzookeeper.forceSync=no",
+                "-Dlog4j2.configurationFile=classpath:dev/cellguard/testing/server-log4j2.xml",
+                "-Dcellguard.test.server.log="
+                    + System.getProperty("cellguard.test.server.log", "warn")));
+    // A benchmark that keeps page faults out of its own timings wants them out of the server's too.
+    for (String touch : ChildJvm.ownOptions("-XX:+AlwaysPreTouch")) {
+      options.addAll(List.of("-Xms" + heap, touch));
+    }
+    return options;
   }
 
   /** Spells settings as {@link #main} takes them. */

@@ -9,23 +9,30 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 
-/** A name node and a data node, inside this JVM. */
+/** A name node and its data nodes, inside this JVM. */
 public final class LocalHdfs implements FileStore {
+  private final int replicas;
   private final File directory;
   private final MiniDFSCluster cluster;
   private final String address;
 
-  private LocalHdfs() throws IOException {
+  private LocalHdfs(int replicas) throws IOException {
+ this.replicas = replicas;
     directory = Files.createTempDirectory("cellguard-hdfs-").toFile();
     Configuration conf = new Configuration();
     clientSettings().forEach(conf::set);
-    cluster = new MiniDFSCluster.Builder(conf, directory).numDataNodes(1).build();
+    cluster = new MiniDFSCluster.Builder(conf, directory).numDataNodes(replicas).build();
     address = "hdfs://" + ServerSettings.LOOPBACK + ":" + cluster.getNameNodePort();
   }
 
   /** Starts the servers and waits until they take files. */
   public static LocalHdfs start() throws IOException {
-    return new LocalHdfs();
+    return start(1);
+  }
+
+  /** The same with this many data nodes, each of which gets a copy of every block. */
+  public static LocalHdfs start(int replicas) throws IOException {
+    return new LocalHdfs(replicas);
   }
 
   /** Returns the file system as its superuser sees it. */
@@ -40,7 +47,7 @@ public final class LocalHdfs implements FileStore {
 
   @Override
   public Map<String, String> clientSettings() {
-    return Map.of("dfs.replication", "1");
+    return Map.of("dfs.replication", Integer.toString(replicas));
   }
 
   @Override
