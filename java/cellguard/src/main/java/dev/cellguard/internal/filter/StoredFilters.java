@@ -73,6 +73,13 @@ public final class StoredFilters {
 
   /** A filter that hides chunks from the caller's filter, if there is one, and from the result. */
   public static Filter hidingChunks(@Nullable Filter filter) {
+    // Every list slows a server, and these kinds neither give hints nor judge row keys.
+    if (filter != null
+        && FilterTree.isMadeOf(filter, FilterKind.ROW_VALUE, FilterKind.CELL_VALUE)) {
+      List<Filter> members = new ArrayList<>(FilterTree.conjuncts(filter));
+      members.add(0, USER_COLUMNS);
+      return FilterTree.list(FilterList.Operator.MUST_PASS_ALL, members);
+    }
     // Each in a list of its own: a bare hinting filter changes how a list treats its neighbours.
     Filter userColumns = FilterTree.allOf(USER_COLUMNS);
     return filter == null ? userColumns : FilterTree.allOf(userColumns, FilterTree.allOf(filter));
