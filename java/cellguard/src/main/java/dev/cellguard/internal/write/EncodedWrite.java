@@ -9,6 +9,7 @@ import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.metrics.Metric;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -30,8 +31,21 @@ public final class EncodedWrite {
   private final Row action;
   private @Nullable IdentityHashMap<Cell, EncodedValue> values;
 
+  /** Noted while the cells are in the processor's cache, which they have left by the reply. */
+  private int[] plainLengths = new int[4];
+
+  private int plainCount;
+
   EncodedWrite(Row action) {
     this.action = action;
+  }
+
+  /** Notes a value that a Put stores as it is. */
+  void keep(Cell cell) {
+    if (plainCount == plainLengths.length) {
+      plainLengths = Arrays.copyOf(plainLengths, 2 * plainCount);
+    }
+    plainLengths[plainCount++] = cell.getValueLength();
   }
 
   void replace(Cell cell, EncodedValue value) {
@@ -66,25 +80,18 @@ public final class EncodedWrite {
   /** Records the size and placement of each value that the action puts. */
   public void report(TableMetrics metrics) {
     long plainBytes = 0;
-    for (Mutation mutation : Actions.mutationsOf(action)) {
-      if (!(mutation instanceof Put)) {
-        continue;
-      }
-      for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
-        for (Cell cell : cells) {
-          EncodedValue value = values == null ? null : values.get(cell);
-          metrics.record(
-              Metric.VALUE_BYTES, value == null ? cell.getValueLength() : value.valueBytes());
-          if (value == null) {
-            plainBytes += cell.getValueLength();
-          } else {
-            metrics.record(bytesIn(value.placement()), value.valueBytes());
-          }
-        }
-      }
+    for (int i = 0; i < plainCount; i++) {
+      metrics.record(Metric.VALUE_BYTES, plainLengths[i]);
+      plainBytes += plainLengths[i];
     }
     if (plainBytes > 0) {
       metrics.record(Metric.PLAIN_BYTES, plainBytes);
+    }
+    if (values != null) {
+      for (EncodedValue value : values.values()) {
+        metrics.record(Metric.VALUE_BYTES, value.valueBytes());
+        metrics.record(bytesIn(value.placement()), value.valueBytes());
+      }
     }
   }
 

@@ -214,6 +214,9 @@ public final class WriteEncoder {
           write.replace(cell, encode(cell, limitBytes));
         } else {
           rules.observePlain(cell, cellBytes);
+          if (mutation instanceof Put) {
+            write.keep(cell);
+          }
         }
       }
     }
