@@ -17,7 +17,7 @@ public final class LocalHdfs implements FileStore {
   private final String address;
 
   private LocalHdfs(int replicas) throws IOException {
- this.replicas = replicas;
+    this.replicas = replicas;
     directory = Files.createTempDirectory("cellguard-hdfs-").toFile();
     Configuration conf = new Configuration();
     clientSettings().forEach(conf::set);
