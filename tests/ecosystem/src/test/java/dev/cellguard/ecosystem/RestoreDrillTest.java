@@ -33,7 +33,6 @@ class RestoreDrillTest {
   private static TableName lost;
   private static String earlySnapshot;
   private static String lateSnapshot;
-  private static long earlyMillis;
 
   @BeforeAll
   static void backUpAndLoseTheCluster() throws Exception {
@@ -43,7 +42,6 @@ class RestoreDrillTest {
       table.put(Sample.LOGS12.put());
       table.put(new Put(Sample.LOGS30.row()).addColumn(FAMILY, COLUMN, Sample.RANDOM12.value()));
       table.put(new Put(DOOMED).addColumn(FAMILY, COLUMN, Sample.RANDOM12.value()));
-      earlyMillis = System.currentTimeMillis();
       earlySnapshot = exportSnapshot(first);
 
       // Only the logs have these: a delete, an overwrite, an append and each placement.
@@ -86,15 +84,25 @@ class RestoreDrillTest {
   @Test
   void fromASnapshotAndTheLogs() throws Exception {
     TableName table = restoreSnapshot(earlySnapshot);
-    // The replay starts a minute early, as it must where clocks differ.
+    Tools.succeeds(second.hooked(), new WALPlayer(), vault.resolve("logs"), lost, table);
+    assertRestored(table);
+  }
+
+  @Test
+  void fromTheLogsAsABulkLoad() throws Exception {
+    // In this mode the tool looks its one table up by the name in the logs.
+    second.newTable(lost);
+    Path files = second.newPath("files");
+
     Tools.succeeds(
         second.hooked(),
         new WALPlayer(),
-        "-Dwal.start.time=" + (earlyMillis - 60_000),
+        "-Dwal.bulk.output=" + files,
         vault.resolve("logs"),
-        lost,
-        table);
-    assertRestored(table);
+        lost);
+    Tools.load(second, files, lost);
+
+    assertRestored(lost);
   }
 
   private static void putByAppending(Table table, Sample sample) throws IOException {

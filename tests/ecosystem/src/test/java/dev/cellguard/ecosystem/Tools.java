@@ -11,6 +11,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.mapreduce.Export;
+import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.apache.hadoop.util.Tool;
 import org.apache.hadoop.util.ToolRunner;
 
@@ -33,6 +34,12 @@ final class Tools {
   static Path export(Configuration conf, TableName table, Path directory) throws Exception {
     succeeds(conf, new Export(), table, directory);
     return directory;
+  }
+
+  /** Loads the files that a tool's bulk mode wrote. */
+  static void load(Site site, Path files, TableName table) throws IOException {
+    BulkLoadHFiles.create(site.hooked())
+        .bulkLoad(table, new org.apache.hadoop.fs.Path(files.toUri()));
   }
 
   /** Closes the site's write-ahead logs, and copies them all into a new directory. */

@@ -6,6 +6,7 @@ import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.internal.stock.AsyncClient;
 import dev.cellguard.internal.stock.AsyncTransport;
 import dev.cellguard.internal.table.Guard;
+import dev.cellguard.internal.table.ImportFilterCheck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -67,7 +68,7 @@ public class NonBlockingConnection implements AsyncConnection, HasGuard {
    */
   protected static AsyncConnection open(Configuration conf, @Nullable Object... others)
       throws IOException {
-    Guard.check(conf);
+    ImportFilterCheck.check(conf, Guard.check(conf));
     List<@Nullable Object> arguments = new ArrayList<>(Arrays.asList(others));
     arguments.add(0, conf);
     return (AsyncConnection)

@@ -13,6 +13,7 @@ import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.table.Guard;
+import dev.cellguard.internal.table.ImportFilterCheck;
 import java.io.Closeable;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
@@ -62,7 +63,7 @@ public class BlockingConnection extends CellguardForwardingConnection implements
       User user,
       @Nullable Map<String, byte[]> attributes)
       throws IOException {
-    Guard.check(conf);
+    ImportFilterCheck.check(conf, Guard.check(conf));
     if (!conf.getTrimmed(Settings.SYNC_HOOK, "dev.cellguard.").startsWith("dev.cellguard.")) {
       return ConnectionFactory.createConnection(conf, pool, user);
     }
