@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
@@ -40,11 +41,16 @@ import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.mapreduce.Job;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.Timeout;
 
 /** Phoenix works as before under the hook, and its tables never get an envelope. */
 @Tag("phoenix")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class PhoenixTest {
   private static final byte[] FAMILY = {'0'};
   private static final byte[] COLUMN = "DATA".getBytes(UTF_8);
@@ -216,6 +222,35 @@ class PhoenixTest {
     assertThat(site.cellguard("audit", table.toString()).succeeds()).contains("cellguard unwrap");
     site.cellguard("unwrap", table.toString(), "--execute").succeeds();
     assertHolds(table, "DATA", MEDIUM);
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE)
+  @Timeout(120)
+  void aNewConnectionTellsPhoenixsTablesFromOthersWhileTheMasterIsDown() throws Exception {
+    TableName table = newTable();
+    TableName other = site.newTable();
+    site.stopMaster();
+    Configuration conf = site.hooked();
+    conf.set("cellguard.threshold", "1m");
+    Put large = new Put(COLUMN).addColumn(FAMILY, COLUMN, Sample.RANDOM12.value());
+    Put medium = new Put(FAMILY).addColumn(FAMILY, COLUMN, MEDIUM);
+
+    try (Connection blocking = ConnectionFactory.createConnection(conf);
+        AsyncConnection async = ConnectionFactory.createAsyncConnection(conf).get()) {
+      assertThatThrownBy(() -> blocking.getTable(table).put(large))
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContaining("Phoenix cannot read");
+      assertThatThrownBy(() -> async.getTable(table).put(large).get())
+          .hasMessageContaining("Phoenix cannot read");
+      blocking.getTable(table).put(medium);
+      blocking.getTable(other).put(Sample.RANDOM12.put());
+    }
+
+    assertThat(site.stock(table).exists(new Get(COLUMN))).isFalse();
+    byte[] stored = site.stock(table).get(new Get(FAMILY)).getValue(FAMILY, COLUMN);
+    assertThat(Arrays.mismatch(stored, MEDIUM)).as("first wrong byte").isEqualTo(-1);
+    Sample.RANDOM12.assertIs(site.guarded(other).get(new Get(Sample.RANDOM12.row())).value());
   }
 
   private static TableName newTable() throws SQLException {
