@@ -30,8 +30,6 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
-import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -50,7 +48,7 @@ class DoctorTest {
   private static Patient patient;
   private static long patientPid;
 
-  /** Two region servers with bad settings, which are also the first one's replication peer. */
+  /** Two region servers with bad settings. */
   private static Patient misconfigured;
 
   @BeforeAll
@@ -99,7 +97,7 @@ class DoctorTest {
 
     assertThat(chart.findings()).isEmpty();
     assertThat(chart.unchecked()).isEmpty();
-    assertThat(chart.passed()).hasSize(17);
+    assertThat(chart.passed()).hasSize(16);
     assertThat(InProcess.run(patient.server, "doctor").out()).startsWith("No findings.\nPassed: ");
   }
 
@@ -152,29 +150,21 @@ class DoctorTest {
 
   @Test
   @Order(4)
-  void aPeerThatKeepsMoreAndATablesOwnLimitAreFound() throws IOException {
-    patient.admin.createTable(replicated(1).setValue("hbase.server.keyvalue.maxsize", "0").build());
-    patient.admin.addReplicationPeer(
-        "far",
-        ReplicationPeerConfig.newBuilder()
-            .setClusterKey("127.0.0.1:" + misconfigured.server.zooKeeperPort() + ":/hbase")
-            .build());
-    assertThat(patient.examine().unchecked().toString()).contains("has no table copied");
-    misconfigured.admin.createTable(replicated(1).build());
-    assertThat(patient.examine().passed()).contains("peer-versions");
-    misconfigured.admin.modifyTable(replicated(3).build());
+  void aTablesOwnLimitIsJudgedInPlaceOfTheServers() throws IOException {
+    patient.admin.createTable(
+        table("raised").setValue("hbase.server.keyvalue.maxsize", "52428800").build());
+    String writer = "-Dhbase.client.keyvalue.maxsize=52428800";
 
-    // These would lead a careless connection to the peer back to the source.
-    Chart chart =
-        patient.examine(
-            "hbase.client.zookeeper.quorum=127.0.0.1",
-            "hbase.client.zookeeper.property.clientPort=" + patient.server.zooKeeperPort());
+    Chart alone =
+        Patient.chart(InProcess.run(patient.server, writer, "doctor", "--json", "raised"));
+    Chart both =
+        Patient.chart(InProcess.run(patient.server, writer, "doctor", "--json", "raised", "even"));
 
-    assertThat(chart.about("peer-versions"))
-        .contains("[peer far] Family f of copied keeps 3 versions on the peer and 1 here");
-    assertThat(chart.about("limit-raised")).contains("[table copied]", "is off");
+    assertThat(alone.checks()).containsExactly("limit-raised");
+    assertThat(alone.about("limit-raised")).contains("[table raised]", "is 50 MiB");
+    assertThat(both.about("cell-limits")).contains("is 50 MiB and the server's is 10 MiB");
+    assertThat(patient.examine().about("cell-limits")).contains("the table's is 50 MiB");
     assertThat(InProcess.run(patient.server, "doctor", "even").status()).isZero();
-    patient.admin.removeReplicationPeer("far");
   }
 
   @Test
@@ -319,11 +309,6 @@ class DoctorTest {
         ResultScanner rows = table.getScanner(new Scan())) {
       assertThat(rows.next(10_000)).isNotEmpty();
     }
-  }
-
-  private static TableDescriptorBuilder replicated(int versions) {
-    var family = ColumnFamilyDescriptorBuilder.newBuilder(FAMILY).setScope(1);
-    return table("copied").modifyColumnFamily(family.setMaxVersions(versions).build());
   }
 
   private static byte[][] splits(int... rows) {

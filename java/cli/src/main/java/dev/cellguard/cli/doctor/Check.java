@@ -48,9 +48,6 @@ enum Check {
   HOT_LAST_REGION(
       "Start the row key with a hash bucket or a series id, not with a time or a counter, and"
           + " pre-split the table. Splitting alone only moves the hot spot."),
-  PEER_VERSIONS(
-      "Alter the peer's family to keep no more than the source's. Chunks are reclaimed when the"
-          + " source drops a version, so the peer's extra versions of large values lose theirs."),
   PHOENIX_ENVELOPES(
       "Run cellguard unwrap on the table with --execute. It says if the table's cell limit must"
           + " be raised first.");

@@ -1,5 +1,6 @@
 package dev.cellguard.cli.doctor;
 
+import dev.cellguard.cli.command.Failure;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** What the doctor found, and what it could not check. Places with the same news share an entry. */
+/** What the doctor found, and what it could not check. Places with one problem share an entry. */
 public final class Diagnosis {
   private final Map<Check, Map<String, Set<String>>> placesByProblem = new EnumMap<>(Check.class);
   private final Map<String, Missed> missedByReason = new LinkedHashMap<>();
@@ -68,7 +69,7 @@ public final class Diagnosis {
     try {
       examination.run(problem -> found(check, where, problem));
     } catch (IOException | NumberFormatException e) {
-      missed(where, reason(e), check);
+      missed(where, Failure.firstLine(e), check);
     }
   }
 
@@ -85,12 +86,6 @@ public final class Diagnosis {
             reason, unused -> new Missed(EnumSet.noneOf(Check.class), new TreeSet<>()));
     missed.checks().addAll(Arrays.asList(checks));
     missed.places().add(where);
-  }
-
-  /** Returns the first line of the message, since a remote one goes on with a stack trace. */
-  static String reason(Throwable failure) {
-    String message = failure.getMessage();
-    return message == null ? failure.toString() : message.lines().findFirst().orElse("");
   }
 
   private static List<String> labels(Collection<Check> checks) {

@@ -1,5 +1,6 @@
 package dev.cellguard.cli.doctor;
 
+import dev.cellguard.cli.command.Failure;
 import dev.cellguard.internal.maintenance.ClientSettings;
 import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
@@ -72,11 +73,7 @@ public final class Doctor {
       }
       ClusterMetrics cluster = status(admin);
       List<Server> servers = List.copyOf(read(cluster, pool, earlier).values());
-      return judge(
-          admin,
-          cluster,
-          servers,
-          tables.isEmpty() ? table -> !table.isSystemTable() : tables::contains);
+      return judge(admin, cluster, servers, tables);
     } finally {
       pool.shutdownNow();
     }
@@ -107,7 +104,7 @@ public final class Doctor {
     } catch (IOException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
       throw new MasterNotRunningException(
-          "region servers answer, but the master does not: " + Diagnosis.reason(cause), e);
+          "region servers answer, but the master does not: " + Failure.firstLine(cause), e);
     }
   }
 
@@ -122,13 +119,22 @@ public final class Doctor {
   }
 
   private Diagnosis judge(
-      Admin admin, ClusterMetrics cluster, List<Server> servers, Predicate<TableName> wanted)
+      Admin admin, ClusterMetrics cluster, List<Server> servers, Set<TableName> named)
       throws IOException {
+    Predicate<TableName> wanted =
+        named.isEmpty() ? table -> !table.isSystemTable() : named::contains;
     Diagnosis diagnosis = new Diagnosis();
+    List<TableDescriptor> tables = descriptors(admin, servers, wanted, diagnosis);
+    boolean allHaveOwnLimit =
+        !named.isEmpty()
+            && tables.stream().filter(SettingChecks::hasOwnLimit).count() == named.size();
     SettingChecks settingChecks = new SettingChecks(conf, settings, diagnosis);
     settingChecks.client();
     for (Server server : servers) {
       settingChecks.server(server);
+      if (!allHaveOwnLimit) {
+        settingChecks.cellLimit(server);
+      }
       LoadChecks.run(server, diagnosis);
     }
     ServerName master = cluster.getMasterName();
@@ -143,25 +149,22 @@ public final class Doctor {
     regionChecks.placementAndWrites();
     diagnosis.check(
         Check.REGIONS_IN_TRANSITION, CLUSTER, unused -> regionChecks.transitions(admin));
-    List<TableDescriptor> tables = descriptors(admin, servers, wanted, diagnosis);
     tables.forEach(settingChecks::table);
-    diagnosis.check(
-        Check.PEER_VERSIONS, CLUSTER, unused -> PeerCheck.run(admin, tables, connector, diagnosis));
     PhoenixCheck.run(admin.getConnection(), tables, diagnosis);
     return diagnosis;
   }
 
-  /** HBase silently leaves out what a user may not see, so the servers' regions tell what is. */
+  /**
+   * HBase silently leaves out the tables that a user may not see. The servers' regions name them.
+   */
   private static List<TableDescriptor> descriptors(
       Admin admin, List<Server> servers, Predicate<TableName> wanted, Diagnosis diagnosis) {
-    Check[] needing = {
-      Check.CELL_LIMITS, Check.LIMIT_RAISED, Check.PEER_VERSIONS, Check.PHOENIX_ENVELOPES
-    };
+    Check[] needing = {Check.CELL_LIMITS, Check.LIMIT_RAISED, Check.PHOENIX_ENVELOPES};
     List<TableDescriptor> tables = new ArrayList<>();
     try {
       tables.addAll(admin.listTableDescriptors());
     } catch (IOException e) {
-      diagnosis.missed("all tables", Diagnosis.reason(e), needing);
+      diagnosis.missed("all tables", Failure.firstLine(e), needing);
       return tables;
     }
     tables.removeIf(table -> !wanted.test(table.getTableName()));

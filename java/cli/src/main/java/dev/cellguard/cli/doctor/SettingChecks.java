@@ -46,10 +46,6 @@ final class SettingChecks {
   void server(Server server) {
     String name = server.name();
     diagnosis.check(
-        Check.CELL_LIMITS,
-        name,
-        problems -> differ("the server's", ServerLimit.of(server.settings()), problems));
-    diagnosis.check(
         Check.LIMIT_RAISED,
         name,
         problems -> raised(ServerLimit.KEY, ServerLimit.of(server.settings()), problems));
@@ -58,8 +54,20 @@ final class SettingChecks {
     diagnosis.check(Check.HOOK_ON_SERVER, name, problems -> hooks(server.settings(), problems));
   }
 
+  /** A server's limit binds only the tables that have none of their own. */
+  void cellLimit(Server server) {
+    diagnosis.check(
+        Check.CELL_LIMITS,
+        server.name(),
+        problems -> differ("the server's", ServerLimit.of(server.settings()), problems));
+  }
+
+  static boolean hasOwnLimit(TableDescriptor table) {
+    return table.getValue(ServerLimit.KEY) != null;
+  }
+
   void table(TableDescriptor table) {
-    if (table.getValue(ServerLimit.KEY) == null) {
+    if (!hasOwnLimit(table)) {
       return;
     }
     String name = "table " + table.getTableName();
