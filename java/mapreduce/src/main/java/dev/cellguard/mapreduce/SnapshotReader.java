@@ -61,7 +61,7 @@ final class SnapshotReader extends RecordReader<ImmutableBytesWritable, Result> 
     return row;
   }
 
-  /** HBase's own reader knows no better. */
+  /** A region's row count is unknown, so HBase's own reader reports no progress either. */
   @Override
   public float getProgress() {
     return 0;

@@ -113,7 +113,7 @@ final class SnapshotRegion implements Closeable {
     }
   }
 
-  /** HBase shows no one the open region, and to open it again would read every file's index. */
+  /** HBase keeps the open region private, and to open it again would read every file's index. */
   private Region region() throws IOException {
     try {
       Field field = ClientSideRegionScanner.class.getDeclaredField("region");

@@ -30,7 +30,9 @@ final class TrueValueFilter extends FilterBase {
     this.decoder = decoder;
   }
 
-  /** With no filter to judge them, envelopes pass as they are, since some are surplus versions. */
+  /**
+   * Without a filter, envelopes are decoded later, once the region has dropped surplus versions.
+   */
   static Filter around(@Nullable Filter filter, Decoder decoder) {
     return filter == null
         ? new TrueValueFilter(new FilterList(), stored -> stored)

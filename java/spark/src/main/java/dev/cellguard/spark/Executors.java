@@ -30,7 +30,7 @@ final class Executors implements RemoteRunner, AutoCloseable {
               new SparkConf()
                   // Two copies of a task that rewrites cells would each report the other as a race.
                   .set("spark.speculation", "false")
-                  // The cap is on a job's results in all, and each is dropped here once it is read.
+                  // This caps the sum of a job's results, but the driver holds only one at a time.
                   .setIfMissing("spark.driver.maxResultSize", "0")
                   .setIfMissing("spark.log.level", "WARN"));
     }

@@ -85,7 +85,7 @@ final class OutputFile {
     }
   }
 
-  /** What goes wrong on the cluster's side must not be laid to the file. */
+  /** A failure to read from the cluster must not be reported as one to write the file. */
   private static int read(ValueStream value, byte[] buffer) throws Failure {
     try {
       return value.read(buffer);

@@ -80,7 +80,7 @@ public final class Cluster {
     return connectStock(configuration());
   }
 
-  /** The same with other settings, or to another cluster. */
+  /** The same with other settings. */
   public Connection connectStock(Configuration settings) throws IOException {
     return reach(ClientSettings.withoutHooks(settings), ConnectionFactory::createConnection);
   }

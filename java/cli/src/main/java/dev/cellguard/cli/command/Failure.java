@@ -28,6 +28,11 @@ public final class Failure extends IOException {
     this.exitCode = exitCode;
   }
 
+  /** Reports an argument that a library has rejected, in the library's words. */
+  public static Failure badArgument(IllegalArgumentException rejection) {
+    return new Failure(ExitCode.USAGE, firstLine(rejection), rejection);
+  }
+
   /** Puts whatever a command threw into the user's terms. */
   public static Failure of(Throwable thrown) {
     for (Throwable e = thrown; e != null; e = causeOf(e)) {

@@ -9,7 +9,7 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** A passing bar on standard error, if that is a terminal. */
+/** A progress bar on standard error, if that is a terminal. Closing erases it. */
 public final class Progress implements AutoCloseable {
   private static final boolean ON_TERMINAL = isTerminal(2) && !"dumb".equals(System.getenv("TERM"));
   private static final int MIB = 1 << 20;
@@ -44,7 +44,7 @@ public final class Progress implements AutoCloseable {
 
   /** A total of -1 is one that is not known. */
   public static Progress ofBytes(String title, long total) {
-    // A small value is through before a bar could be read.
+    // A small value is copied before a bar could be read.
     return total >= 0 && total < MIB
         ? none()
         : new Progress(title, total, new ProgressBarBuilder().setUnit("MiB", MIB).showSpeed());
@@ -75,7 +75,7 @@ public final class Progress implements AutoCloseable {
     }
   }
 
-  /** The console speaks for standard input and output together, and one is often a pipe. */
+  /** System.console() is null if either standard input or output is a pipe, as one often is. */
   @SuppressWarnings("SystemConsoleNull")
   private static boolean isTerminal(int descriptor) {
     try {

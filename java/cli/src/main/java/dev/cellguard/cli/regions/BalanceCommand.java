@@ -105,7 +105,7 @@ public final class BalanceCommand extends Subcommand {
   }
 
   private static BalanceResponse balance(Admin admin, Duration patience) throws IOException {
-    // Not a resource: a switch that is left on matters more than whatever else has failed.
+    // try-with-resources would hide a failure to reset the switch, which matters most.
     BalancerSwitch balancer = new BalancerSwitch(admin);
     try {
       balancer.turnOn();

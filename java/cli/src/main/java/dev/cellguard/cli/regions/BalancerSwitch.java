@@ -18,9 +18,7 @@ final class BalancerSwitch implements Closeable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::closeAtExit, "balancer-switch"));
   }
 
-  /**
-   * A switch that is on already is not ours, and may be that of another run which will reset it.
-   */
+  /** A switch that is on already is left alone: another run may have set it, and will reset it. */
   synchronized void turnOn() throws IOException {
     if (closed) {
       throw new InterruptedIOException("interrupted before the balance");

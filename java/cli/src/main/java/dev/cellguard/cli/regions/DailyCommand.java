@@ -115,7 +115,7 @@ public final class DailyCommand extends Subcommand {
               .withBuckets(stated ? Objects.requireNonNullElse(tables.buckets, 1) : base.buckets());
       return (stated ? tables.prefixes : base.hasPrefixes()) ? layout.withPrefixes() : layout;
     } catch (IllegalArgumentException e) {
-      throw new Failure(ExitCode.USAGE, Failure.firstLine(e), e);
+      throw Failure.badArgument(e);
     }
   }
 }

@@ -132,7 +132,7 @@ public final class PresplitCommand extends Subcommand {
               .withBuckets(Objects.requireNonNullElse(options.buckets, 1));
       return options.prefixes ? layout.withPrefixes() : layout;
     } catch (IllegalArgumentException e) {
-      throw new Failure(ExitCode.USAGE, Failure.firstLine(e), e);
+      throw Failure.badArgument(e);
     }
   }
 
@@ -141,7 +141,7 @@ public final class PresplitCommand extends Subcommand {
       try {
         return layout.splitKeys(options.regions());
       } catch (IllegalArgumentException e) {
-        throw new Failure(ExitCode.USAGE, Failure.firstLine(e), e);
+        throw Failure.badArgument(e);
       }
     }
     return hashForm != null

@@ -89,8 +89,10 @@ final class SplitKeys {
       for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
         if (line.indexOf(0) >= 0) {
           throw new CharacterCodingException();
-        } else if (!unquoted(line.strip()).isEmpty()) {
-          keys.add(ShellText.row(unquoted(line.strip())));
+        }
+        String key = unquoted(line.strip());
+        if (!key.isEmpty()) {
+          keys.add(ShellText.row(key));
         }
       }
     } catch (Failure e) {

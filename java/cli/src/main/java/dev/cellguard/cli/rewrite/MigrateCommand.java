@@ -129,7 +129,7 @@ public final class MigrateCommand extends Subcommand {
           ShellText.bytes("family", toFamily),
           ShellText.bytes("qualifier", to.substring(colon + 1)));
     } catch (IllegalArgumentException e) {
-      throw new Failure(ExitCode.USAGE, Failure.firstLine(e), e);
+      throw Failure.badArgument(e);
     }
   }
 
