@@ -44,7 +44,7 @@ class ReleaseTest {
     String library = entry(".jar", "dev/cellguard/native/" + name);
 
     assertThat((int) library.charAt(offset)).isEqualTo(mark);
-    assertThat(library.contains("NativeLibrary_start")).isTrue();
+    assertThat(library.contains("Java_dev_cellguard_internal_codec_Native_start")).isTrue();
   }
 
   @ParameterizedTest
