@@ -1,7 +1,10 @@
 package dev.cellguard.ecosystem;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.mapreduce.Import;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.junit.jupiter.api.Tag;
@@ -16,7 +19,10 @@ class ShadedToolsTest {
   void importOfADumpTakenWithoutTheHook() throws Exception {
     Path dump = Tools.export(site.unhooked(), site.newSampleTable(), site.newPath("dump"));
     TableName target = site.newTable();
+    String onValues = "-Dimport.filter.class=" + ValueFilter.class.getName();
 
+    assertThat(Program.java(site, "hadoop", Import.class.getName(), onValues, target, dump).fails())
+        .contains("would be shown envelopes");
     Program.java(site, "hadoop", Import.class.getName(), target, dump).succeeds();
 
     Sample.assertTable(site, target);
