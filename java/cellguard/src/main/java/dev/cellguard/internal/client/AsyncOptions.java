@@ -4,7 +4,6 @@ import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.stock.AsyncClient;
 import dev.cellguard.internal.stock.AsyncTransport;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,16 +26,14 @@ final class AsyncOptions {
 
   /** Returns a builder that only records. */
   <T> T recorder(Class<T> type) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            type.getClassLoader(),
-            new Class<?>[] {type},
-            (proxy, method, arguments) -> {
-              if (method.getReturnType() == type) {
-                record(method, arguments);
-              }
-              return null;
-            }));
+    return Proxies.of(
+        type,
+        (proxy, method, arguments) -> {
+          if (method.getReturnType() == type) {
+            record(method, arguments);
+          }
+          return null;
+        });
   }
 
   long clientLimitBytes() {

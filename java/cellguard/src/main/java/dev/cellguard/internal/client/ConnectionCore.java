@@ -22,8 +22,7 @@ public final class ConnectionCore implements Closeable {
   /** Takes over a stock client, whose connection it closes when it is closed itself. */
   public ConnectionCore(StockClient client, User user) throws IOException {
     this.client = client;
-    this.guard =
-        new Guard(client.configuration(), user, client, client.workers(), client.connection());
+    this.guard = client.newGuard(user);
     this.mutators = new Mutators(guard, client, user);
   }
 

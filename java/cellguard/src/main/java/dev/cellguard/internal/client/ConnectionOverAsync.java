@@ -74,15 +74,8 @@ public final class ConnectionOverAsync implements Connection, HasGuard {
     }
     Configuration conf = stock.getConfiguration();
     AsyncClient client = new AsyncClient((AsyncConnection) connection, conf);
-    Guard guard = new Guard(conf, ClientUser.of(stock, conf), client, client.workers(), connection);
-    return guarded(
-        client,
-        guard,
-        stock,
-        () -> {
-          guard.close();
-          client.engine().close();
-        });
+    Guard guard = client.newGuard(ClientUser.of(stock, conf));
+    return guarded(client, guard, stock, client.closerOf(guard));
   }
 
   private static Connection guard(AsyncConnection connection) throws IOException {

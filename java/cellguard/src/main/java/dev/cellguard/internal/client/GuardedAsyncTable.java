@@ -230,13 +230,9 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
         call,
         (outcome, failure) ->
             callBack(
-                () -> {
-                  if (failure == null) {
-                    future.complete(convert.apply(outcome));
-                  } else {
-                    future.completeExceptionally(failure);
-                  }
-                }));
+                () ->
+                    Futures.complete(
+                        future, failure == null ? convert.apply(outcome) : null, failure)));
     // As on the stock client, a future that its holder has cancelled or timed out ends the retries.
     Futures.onDone(
         future,

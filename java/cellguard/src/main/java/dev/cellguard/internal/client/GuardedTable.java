@@ -78,21 +78,24 @@ public final class GuardedTable extends ConditionalTable {
     this.owned = owned;
   }
 
-  /** Guards a stock table that the caller made. It keeps its stock retries. */
+  /** Guards a stock table that the caller made, with a guard of its own. */
   public static Table owning(Table stock) throws IOException {
     if (stock.getName().isSystemTable()) {
       return stock;
     }
     Guard guard = Guard.standalone(stock, stock.getConfiguration());
-    return of(guard, stock, new SyncBackend(stock), guard);
+    return of(guard, stock, guard);
   }
 
-  /** Guards a stock table, unless it is one of HBase's own. */
-  public static Table of(Guard guard, Table stock, Backend backend, Closeable owned) {
+  /** Guards a stock table, unless it is one of HBase's own. It keeps its stock retries. */
+  public static Table of(Guard guard, Table stock, Closeable owned) {
     return stock.getName().isSystemTable()
         ? stock
         : Proxies.splitting(
-            Table.class, new GuardedTable(guard, stock, backend, owned), stock, STOCK_METHODS);
+            Table.class,
+            new GuardedTable(guard, stock, new SyncBackend(stock), owned),
+            stock,
+            STOCK_METHODS);
   }
 
   @Override

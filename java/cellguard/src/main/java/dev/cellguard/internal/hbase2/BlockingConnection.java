@@ -14,7 +14,6 @@ import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.ImportFilterCheck;
-import java.io.Closeable;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.Collections;
@@ -87,13 +86,8 @@ public class BlockingConnection extends CellguardForwardingConnection implements
       return GuardedTable.owning(table);
     }
     BlockingClient client = new BlockingClient((Connection) connection, conf);
-    Guard guard = new Guard(conf, ClientUser.of(table, conf), client, client.workers(), connection);
-    Closeable owned =
-        () -> {
-          guard.close();
-          client.engine().close();
-        };
-    return GuardedHTable.of(client, (Connection) connection, guard, table, owned);
+    Guard guard = client.newGuard(ClientUser.of(table, conf));
+    return GuardedHTable.of(client, (Connection) connection, guard, table, client.closerOf(guard));
   }
 
   @Override

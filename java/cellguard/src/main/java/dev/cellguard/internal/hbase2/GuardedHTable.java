@@ -2,7 +2,6 @@ package dev.cellguard.internal.hbase2;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cellguard.internal.backend.SyncBackend;
 import dev.cellguard.internal.client.GuardedTable;
 import dev.cellguard.internal.compat.ClientInternals;
 import dev.cellguard.internal.compat.ClientVersion;
@@ -68,7 +67,7 @@ final class GuardedHTable implements CellguardTable.Parts {
       BlockingClient client, Connection connection, Guard guard, Table stock, Closeable owned)
       throws IOException {
     if (!(stock instanceof HTable) || !client.isHBases() || stock.getName().isSystemTable()) {
-      return GuardedTable.of(guard, stock, new SyncBackend(stock), owned);
+      return GuardedTable.of(guard, stock, owned);
     }
     GuardedHTable parts = new GuardedHTable(client, connection, guard, stock, owned);
     ClusterConnection cluster = (ClusterConnection) client.connection();

@@ -61,7 +61,7 @@ final class ScanView extends ConnectionView {
       if (fault == Fault.REJECTED) {
         throw e;
       } else if (fault == Fault.ABSENT) {
-        Futures.await(engine.regionBack(table, probeRow(row), budget));
+        Futures.await(engine.regionBack(table, row, budget));
       }
       return stock.locateRegion(table, row, useCache, true, replicaId);
     }
@@ -75,7 +75,7 @@ final class ScanView extends ConnectionView {
     if (budget.waitMs() >= budget.timeoutMs()
         && failure instanceof Throwable
         && Fault.of((Throwable) failure) == Fault.ABSENT) {
-      Future<?> back = engine.regionBack(table, probeRow(row), budget);
+      Future<?> back = engine.regionBack(table, row, budget);
       try {
         back.get();
       } catch (InterruptedException e) {
@@ -85,10 +85,5 @@ final class ScanView extends ConnectionView {
         // The scanner's next attempt finds its time used up, or the table disabled.
       }
     }
-  }
-
-  /** A scan may start at the empty row, which no Get can ask for. */
-  private static byte[] probeRow(byte[] row) {
-    return row.length > 0 ? row : new byte[1];
   }
 }

@@ -7,7 +7,6 @@ import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.monitor.Monitor;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -21,7 +20,6 @@ import org.apache.hadoop.hbase.NotServingRegionException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
-import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -247,19 +245,10 @@ final class RegionGates {
             probed(gate, RegionLookupException.of(failure), startMs);
           } else if (adopt(gate, location.getRegion())) {
             Futures.onDone(
-                regions.probe(gate.table, probeOf(row)),
+                regions.probe(gate.table, Regions.probeOf(row)),
                 (reply, error) -> probed(gate, error, startMs));
           }
         });
-  }
-
-  /** A time range that no cell is in spares the server every read. */
-  private static Get probeOf(byte[] row) {
-    try {
-      return new Get(row).setTimeRange(0, 1).setCheckExistenceOnly(true);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   /** Gives a gate the region that its row is in. Returns false if another gate takes its place. */

@@ -9,7 +9,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 
 /** How long the user is willing to keep trying, in HBase's own terms. Immutable. */
-public final class RetryBudget {
+public final class RetryBudget implements Cloneable {
   /** The stock pause of a scanner that outlasts outages. HBase multiplies it by at most 200. */
   public static final long SCAN_PAUSE_MS = 1;
 
@@ -69,15 +69,12 @@ public final class RetryBudget {
 
   /** Returns a changed copy, with the values that follow from the others brought up to date. */
   private RetryBudget with(Consumer<RetryBudget> change) {
-    RetryBudget it = new RetryBudget();
-    it.retries = retries;
-    it.pauseMs = pauseMs;
-    it.waitMs = waitMs;
-    it.timeoutMs = timeoutMs;
-    it.outlastsRetries = outlastsRetries;
-    it.isWaitChosen = isWaitChosen;
-    it.statedOverloadPauseMs = statedOverloadPauseMs;
-    it.quietRetries = quietRetries;
+    RetryBudget it;
+    try {
+      it = (RetryBudget) clone();
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
     change.accept(it);
 
     it.retries = Math.max(it.retries, 0);

@@ -19,11 +19,6 @@ public interface Scheduler {
   /** Runs a task after a pause, on the timer. The task must neither block nor call the user. */
   void after(long delayMs, Runnable task);
 
-  /** Like {@link #run}, after a pause. */
-  default void runAfter(long delayMs, Runnable task) {
-    after(delayMs, () -> run(task));
-  }
-
   /** Blocks a caller until an event has happened or {@code maxMs} have passed. */
   void await(CountDownLatch event, long maxMs) throws InterruptedException;
 }

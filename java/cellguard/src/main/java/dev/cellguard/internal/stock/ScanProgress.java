@@ -65,13 +65,7 @@ final class ScanProgress {
   /** Returns a row of the first region that a scan needs, or null if that is not certain. */
   private static byte @Nullable [] firstRow(Scan scan) {
     byte[] start = scan.getStartRow();
-    if (scan.getConsistency() == Consistency.TIMELINE) {
-      return null;
-    }
-    if (scan.isReversed()) {
-      return start.length > 0 && scan.includeStartRow() ? start : null;
-    }
-    return start.length > 0 ? start : new byte[1];
+    return !scan.isReversed() || (start.length > 0 && scan.includeStartRow()) ? start : null;
   }
 
   private static Scan copy(Scan scan) {
@@ -128,10 +122,8 @@ final class ScanProgress {
     if (leftMs <= 0
         || (table == patient && (fruitless || last == null))
         || Fault.of(error) == Fault.REJECTED
-        || Fault.causeOf(error) instanceof CallTimeoutException) {
-      return Futures.failed(error);
-    }
-    if (last != null && last.mayHaveMoreCellsInRow()) {
+        || Fault.causeOf(error) instanceof CallTimeoutException
+        || (last != null && last.mayHaveMoreCellsInRow())) {
       return Futures.failed(error);
     }
     if (Fault.isServersAnswer(error)) {

@@ -11,6 +11,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.security.User;
 
 /** A stock connection, with the threads and the retry engine that go with it. */
 public abstract class StockClient implements Regions, Guard.Cluster {
@@ -34,6 +35,19 @@ public abstract class StockClient implements Regions, Guard.Cluster {
    * A table with the connection's own settings. It needs no closing, and none of a user's pools.
    */
   public abstract Transport transport(TableName table);
+
+  /** Makes the guard that this client's tables share. */
+  public final Guard newGuard(User user) throws IOException {
+    return new Guard(conf, user, this, workers, connection());
+  }
+
+  /** What a table that was wrapped on its own must close: its guard, and this client's engine. */
+  public final Closeable closerOf(Guard guard) {
+    return () -> {
+      guard.close();
+      engine.close();
+    };
+  }
 
   /** The user's configuration. */
   public final Configuration configuration() {
