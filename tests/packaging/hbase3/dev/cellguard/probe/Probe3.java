@@ -53,6 +53,16 @@ public final class Probe3 {
     check(Cellguard.connect(conf), name);
     check(ConnectionFactory.createConnection(conf), name);
     check(ConnectionFactory.createAsyncConnection(conf).get().toConnection(), name);
+
+    // HBase 2's blocking hook implements an interface that is gone, and must not be passed over.
+    conf.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
+    try {
+      ConnectionFactory.createConnection(conf).close();
+      require(false, "the blocking hook fails");
+    } catch (NoClassDefFoundError expected) {
+      require(expected.getMessage().endsWith("ClusterConnection"), "the documented error");
+    }
+    check(Cellguard.connect(conf), name);
     System.out.println("all checks passed");
   }
 

@@ -1,6 +1,7 @@
 package dev.cellguard.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cellguard.internal.maintenance.Threads;
 import dev.cellguard.testing.EmbeddedHBase;
@@ -18,6 +19,7 @@ import org.apache.hadoop.hbase.coprocessor.MasterCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.MasterCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.MasterObserver;
 import org.apache.hadoop.hbase.coprocessor.ObserverContext;
+import org.apache.hadoop.hbase.util.VersionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,6 +51,9 @@ class StartingMasterTest {
 
   @Test
   void aCommandWaitsForAMasterThatIsStillStarting(@TempDir Path directory) throws Exception {
+    assumeTrue(
+        VersionInfo.getMajorVersion(VersionInfo.getVersion()) == 2,
+        "Only HBase 2 starts by making hbase:namespace, whose absence a command could trip over");
     Map<String, String> settings =
         Map.of(
             "hbase.coprocessor.master.classes",

@@ -29,7 +29,9 @@ final class ServerSettings {
     conf.setInt("hbase.master.wait.on.regionservers.timeout", 100);
     conf.setInt("hbase.regionserver.msginterval", 500);
     conf.setInt("hbase.assignment.dispatch.wait.msec", 1);
-    // With less, a server can answer a flush before the master listens, which then waits for ever.
+    // A server can answer a flush or snapshot procedure before the master listens, which then waits
+    // for ever. Flushes can go the older way, through ZooKeeper; snapshots need the delay.
+    conf.setBoolean("hbase.flush.procedure.enabled", false);
     conf.setInt("hbase.procedure.remote.dispatcher.delay.msec", 30);
 
     // Large values would otherwise leave gigabytes of old logs and files behind within minutes.
