@@ -27,7 +27,8 @@ final class ReplicatedScenario implements Scenario {
 
   @Override
   public String description() {
-    return "on HDFS with three replicas: sustained writes of logs, and single calls of random bytes";
+    return "on HDFS with three replicas: sustained writes of logs, and single calls of random"
+               + " bytes";
   }
 
   @Override

@@ -1,8 +1,12 @@
 package dev.cellguard.internal.backend;
 
+import dev.cellguard.internal.requests.Actions;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +80,25 @@ public final class Request {
    * carries them beside it.
    */
   public boolean needsCellBlock() {
-    return renewal != null;
+    return renewal != null && !returnsCells();
+  }
+
+  /**
+   * Whether a request with coded values must go by the call for a single write all the same. Given
+   * a cell block, a server answers an increment or append of a new cell with the very cell that it
+   * was sent, after it has freed the request. A message's cells it copies.
+   */
+  public boolean mustAvoidCellBlock() {
+    return renewal != null && returnsCells();
+  }
+
+  private boolean returnsCells() {
+    return !(row instanceof Put)
+        && Actions.mutationsOf(row).stream()
+            .anyMatch(
+                part ->
+                    part instanceof Append
+                        || (part instanceof Increment && ((Increment) part).isReturnResults()));
   }
 
   /** The server at which this request last failed in a batch. */

@@ -40,12 +40,36 @@ public final class BackgroundBackend extends ForwardingBackend {
   /** Single requests are the reads and rewrites of a step that blocks until it has them. */
   @Override
   public CompletableFuture<Reply> send(Request request) {
-    return deliver(singletonList(request), false, engine.scheduler::runApart).get(0);
+    return sendForStep(request, RetryLoop.Mode.IN_ORDER);
+  }
+
+  @Override
+  public Backend impatient() {
+    return new ForwardingBackend() {
+      @Override
+      protected Backend delegate() {
+        return transport;
+      }
+
+      @Override
+      public CompletableFuture<Reply> send(Request request) {
+        return sendForStep(request, RetryLoop.Mode.IMPATIENT);
+      }
+
+      @Override
+      public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
+        return deliver(requests, true, RetryLoop.Mode.IMPATIENT, engine.scheduler::runApart);
+      }
+    };
+  }
+
+  private CompletableFuture<Reply> sendForStep(Request request, RetryLoop.Mode mode) {
+    return deliver(singletonList(request), false, mode, engine.scheduler::runApart).get(0);
   }
 
   @Override
   public List<CompletableFuture<Reply>> sendAll(List<Request> requests) {
-    return deliver(requests, true, executor);
+    return deliver(requests, true, RetryLoop.Mode.IN_ORDER, executor);
   }
 
   /** Tells whether some request waits for its region, and not for a server's reply. */
@@ -64,7 +88,7 @@ public final class BackgroundBackend extends ForwardingBackend {
   }
 
   private List<CompletableFuture<Reply>> deliver(
-      List<Request> requests, boolean asBatch, Executor later) {
+      List<Request> requests, boolean asBatch, RetryLoop.Mode mode, Executor later) {
     long nowMs = engine.scheduler.nowMs();
     requests.forEach(request -> request.begin(nowMs));
     RetryBudget budget = transport.budget().inBackground();
@@ -73,7 +97,7 @@ public final class BackgroundBackend extends ForwardingBackend {
             engine,
             transport,
             transport.blocks() ? budget.ofBatch() : budget,
-            RetryLoop.Mode.IN_ORDER,
+            mode,
             later,
             onWait,
             requests,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.RawGet;
+import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
@@ -54,11 +55,34 @@ final class AppendAsPut {
   private final Append append;
   private final Cell delta;
   private final @Nullable Append rest;
+  private final Appends owner;
   private boolean givesUp;
 
-  AppendAsPut(TableOperations table, Append append, Cell delta) throws IOException {
+  /** Set from the time that a Put may have been applied until it is known that it was not. */
+  private @Nullable SentPut sent;
+
+  /** A Put that has gone out, and what is known of its fate. */
+  private static final class SentPut {
+    final CheckAndMutate write;
+    final EncodedWrite encoded;
+    final Request request;
+    final Cell longer;
+    @Nullable CheckAndMutateResult answer;
+    @Nullable OutcomeUnknownException lostReply;
+    @Nullable CheckAndMutateResult outcome;
+
+    SentPut(CheckAndMutate write, EncodedWrite encoded, Cell longer) {
+      this.write = write;
+      this.encoded = encoded;
+      this.request = encoded.toRequest();
+      this.longer = longer;
+    }
+  }
+
+  AppendAsPut(TableOperations table, Appends owner, Append append, Cell delta) throws IOException {
     this.table = table.inline();
     this.cells = new StoredTable(this.table);
+    this.owner = owner;
     this.append = append;
     this.delta = delta;
     Append others = Copies.withOptions(new Append(append.getRow()), append);
@@ -71,15 +95,25 @@ final class AppendAsPut {
     this.rest = others.isEmpty() ? null : others;
   }
 
-  /** Returns the Append's result, or null if nothing was written and it should be sent as it is. */
+  boolean mayBeApplied() {
+    return sent != null;
+  }
+
+  /**
+   * Returns the Append's result, or null if nothing was written and it should be sent as it is.
+   * After a {@link RegionAwayException}, another call goes on from where this one stopped.
+   */
   @Nullable Result run() throws IOException {
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      Cell tagged = cells.readNewest(delta, append.getTimeRange());
-      if (!AppendRoom.overflows(table, append, delta, tagged) && !isBetterAsPut(tagged)) {
-        return null;
+      if (sent == null) {
+        Cell tagged = cells.readNewest(delta, append.getTimeRange());
+        if (!AppendRoom.overflows(table, append, delta, tagged) && !isBetterAsPut(tagged)) {
+          return null;
+        }
+        Cell longer = longer(tagged);
+        sent = longer == null ? null : tryPut(tagged, longer);
       }
-      Cell longer = longer(tagged);
-      Result result = longer == null ? null : tryPut(tagged, longer);
+      Result result = sent == null ? null : conclude(sent);
       if (result != null || givesUp) {
         return result;
       }
@@ -115,8 +149,8 @@ final class AppendAsPut {
     return Copies.withValue(delta, timestamp, Appends.join(current, CellUtil.cloneValue(delta)));
   }
 
-  /** Returns null if the cell has changed, or the server has stated a lower limit. */
-  private @Nullable Result tryPut(@Nullable Cell tagged, Cell longer) throws IOException {
+  /** Returns null if the server has stated a lower limit. */
+  private @Nullable SentPut tryPut(@Nullable Cell tagged, Cell longer) throws IOException {
     Put put = tagged == null ? new Put(append.getRow()) : cells.putLike(tagged);
     Copies.withOptions(put, append).add(longer);
     List<Mutation> mutations = new ArrayList<>(Collections.singleton(put));
@@ -132,12 +166,12 @@ final class AppendAsPut {
             .timeRange(append.getTimeRange())
             .build(RowMutations.of(mutations));
     long limitBytes = table.encoder().limits().cellBytes(table.settings().clientCellLimitBytes);
-    EncodedWrite encoded = table.encoder().encode(write, limitBytes);
-    Request request = encoded.toRequest();
-    table.encoder().weigh(request.row());
-    CheckAndMutateResult outcome;
+    SentPut attempt = new SentPut(write, table.encoder().encode(write, limitBytes), longer);
+    table.encoder().weigh(attempt.request.row());
     try {
-      outcome = send(request);
+      attempt.answer = Futures.await(table.backend().send(attempt.request)).verdict();
+    } catch (OutcomeUnknownException lost) {
+      attempt.lostReply = lost;
     } catch (IOException e) {
       SizeRefusal refusal = SizeRefusal.in(e);
       if (refusal == null) {
@@ -149,32 +183,42 @@ final class AppendAsPut {
       givesUp = table.encoder().limits().serverCellBytes() >= knownBytes;
       return null;
     }
-    encoded.uploads().forEach(Upload::release);
-    if (!outcome.isSuccess()) {
-      return null;
+    return attempt;
+  }
+
+  /** Returns null if the cell had changed. */
+  private @Nullable Result conclude(SentPut put) throws IOException {
+    CheckAndMutateResult outcome = put.outcome;
+    if (outcome == null) {
+      outcome = outcomeOf(put);
+      put.outcome = outcome;
+      put.encoded.uploads().forEach(Upload::release);
+      if (!outcome.isSuccess()) {
+        sent = null;
+        return null;
+      }
+      table.noteApplied(put.write, put.encoded);
     }
-    table.noteApplied(write, encoded);
-    return resultOf(request, longer, outcome.getResult());
+    return resultOf(put.request, put.longer, outcome.getResult());
   }
 
   /** Settles a lost reply, and a false that the stock client's own retry may have caused. */
-  private CheckAndMutateResult send(Request request) throws IOException {
-    try {
-      CheckAndMutateResult outcome = Futures.await(table.backend().send(request)).verdict();
-      if (outcome.isSuccess() || !table.backend().mayReplay()) {
-        return outcome;
-      }
-      boolean isApplied = timestampOf(request) != null;
-      Envelope written = envelopeOf(request);
-      boolean leavesLabel = written != null && written.placement() != Placement.INLINE;
-      if (isApplied ? rest == null : leavesLabel) {
-        return new CheckAndMutateResult(isApplied, null);
-      }
-    } catch (OutcomeUnknownException lost) {
-      if (rest == null && timestampOf(request) != null) {
+  private CheckAndMutateResult outcomeOf(SentPut put) throws IOException {
+    CheckAndMutateResult answer = put.answer;
+    if (answer == null) {
+      if (rest == null && timestampOf(put.request) != null) {
         return new CheckAndMutateResult(true, null);
       }
-      throw lost;
+      throw requireNonNull(put.lostReply);
+    }
+    if (answer.isSuccess() || !table.backend().mayReplay()) {
+      return answer;
+    }
+    boolean isApplied = timestampOf(put.request) != null;
+    Envelope written = envelopeOf(put.request);
+    boolean leavesLabel = written != null && written.placement() != Placement.INLINE;
+    if (isApplied ? rest == null : leavesLabel) {
+      return new CheckAndMutateResult(isApplied, null);
     }
     throw new OutcomeUnknownException(
         "The append to "
@@ -187,8 +231,7 @@ final class AppendAsPut {
       throws IOException {
     List<Cell> result = new ArrayList<>();
     if (rest != null && ofRest != null) {
-      Appends others = requireNonNull(Appends.in(table, Collections.singletonList(rest)));
-      Result resolved = others.resolve(ofRest);
+      Result resolved = owner.resolve(ofRest);
       result.addAll(resolved.isEmpty() ? Collections.emptyList() : resolved.listCells());
     }
     if (append.isReturnResults()) {

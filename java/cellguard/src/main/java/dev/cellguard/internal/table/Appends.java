@@ -3,6 +3,7 @@ package dev.cellguard.internal.table;
 import static java.util.stream.Collectors.toList;
 
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.codec.Envelope;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
@@ -15,7 +16,11 @@ import dev.cellguard.internal.write.SizeRefusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
@@ -40,6 +45,9 @@ import org.jspecify.annotations.Nullable;
  * and which a peer may not have. So an Append that is seen to meet a chunked value becomes a Put,
  * in {@link AppendAsPut}. After any other, the value is written again at the new timestamp. A cell
  * that outgrows the limit is for {@link AppendAsPut} too, or else for {@link AppendRoom}.
+ *
+ * <p>Each step may end with a {@link RegionAwayException}, and is then run again. It keeps what it
+ * has done so far, so that nothing is appended twice.
  */
 final class Appends {
   /** Other appends can use up the room that was made, each time. */
@@ -48,6 +56,14 @@ final class Appends {
   private final TableOperations table;
   private final List<Mutation> mutations;
   private final AppendRoom room;
+
+  /** The true values of results, whose chunks may be gone once the value is written again. */
+  private final Map<Cell, Cell> opened = new IdentityHashMap<>(0);
+
+  /** Those of them that are chunked, and are yet to be written again. */
+  private final Set<Cell> unrenewed = Collections.newSetFromMap(new IdentityHashMap<>(0));
+
+  private @Nullable AppendAsPut asPut;
   private boolean wasRefused;
   private boolean looksFirst;
   private int refusals;
@@ -66,7 +82,7 @@ final class Appends {
   static @Nullable Appends in(TableOperations table, List<Mutation> mutations) {
     for (Mutation mutation : mutations) {
       if (mutation instanceof Append) {
-        return new Appends(table, mutations);
+        return new Appends(table.impatient(), mutations);
       }
     }
     return null;
@@ -119,27 +135,35 @@ final class Appends {
 
   /** Whether {@link #makeRoom} must come before the action is sent. */
   boolean needsRoom() {
-    return wasRefused || looksFirst || (table.encoder().mayEncode() && hasOversizedCell());
+    return wasRefused
+        || looksFirst
+        || mayBeApplied()
+        || (table.encoder().mayEncode() && hasOversizedCell());
   }
 
   /** Returns null if the action should now be sent, or its result if it was applied another way. */
   @Nullable Result makeRoom(Row action) throws IOException {
-    if (looksFirst) {
-      looksFirst = false;
+    AppendAsPut begun = asPut;
+    Result result = begun != null && begun.mayBeApplied() ? begun.run() : null;
+    if (result == null && looksFirst) {
       Cell chunked = action instanceof Append ? firstChunked((Append) action) : null;
-      Result result =
-          chunked == null ? null : new AppendAsPut(table, (Append) action, chunked).run();
-      if (result != null || !needsRoom()) {
-        return result;
-      }
+      result = chunked == null ? null : runAsPut((Append) action, chunked);
+      looksFirst = false;
     }
-    wasRefused = false;
+    if (result == null && needsRoom()) {
+      result = fit(action);
+      wasRefused = false;
+    }
+    return result;
+  }
+
+  private @Nullable Result fit(Row action) throws IOException {
     if (++refusals > MAX_REFUSALS) {
       throw refuse(action, null);
     }
     Cell delta = action instanceof Append ? soleOverflow((Append) action) : null;
     if (delta != null) {
-      return new AppendAsPut(table, (Append) action, delta).run();
+      return runAsPut((Append) action, delta);
     }
     if (hasOversizedCell()) {
       throw refuse(action, null);
@@ -156,6 +180,25 @@ final class Appends {
     return null;
   }
 
+  private @Nullable Result runAsPut(Append append, Cell delta) throws IOException {
+    AppendAsPut begun = new AppendAsPut(table, this, append, delta);
+    asPut = begun;
+    return begun.run();
+  }
+
+  /** Whether {@link #makeRoom} has sent a Put that may have done the appending. */
+  boolean mayBeApplied() {
+    return asPut != null && asPut.mayBeApplied();
+  }
+
+  /** Tells of the work that is left when the region stays away after the action was applied. */
+  void abandon(Throwable cause) {
+    unrenewed.forEach(stored -> warn(stored, cause));
+    if (needsTidying()) {
+      warnUntidy(cause);
+    }
+  }
+
   /** A value, which may be absent, and then more bytes. */
   static byte[] join(@Nullable Cell start, byte[] rest) {
     return start == null ? rest : Bytes.add(CellUtil.cloneValue(start), rest);
@@ -169,20 +212,26 @@ final class Appends {
   /**
    * Undoes what {@link #makeRoom} did to older versions. The action's outcome stands either way.
    */
-  void tidy() {
+  void tidy() throws RegionAwayException {
     try {
       room.restore();
+    } catch (RegionAwayException away) {
+      throw away;
     } catch (IOException | UncheckedIOException e) {
-      table
-          .state()
-          .unrenewedChunks
-          .warn(
-              () ->
-                  "After an append, an older version in "
-                      + CellNames.of(table.backend().table(), mutations.get(0).getRow())
-                      + " stays in a form that only Cellguard reads. Cause: "
-                      + e);
+      warnUntidy(e);
     }
+  }
+
+  private void warnUntidy(Throwable cause) {
+    table
+        .state()
+        .unrenewedChunks
+        .warn(
+            () ->
+                "After an append, an older version in "
+                    + CellNames.of(table.backend().table(), mutations.get(0).getRow())
+                    + " stays in a form that only Cellguard reads. Cause: "
+                    + cause);
   }
 
   /** A cell of the Append whose column may hold a chunked value, from one light read. */
@@ -236,7 +285,8 @@ final class Appends {
         .anyMatch(it -> it instanceof Append && table.encoder().cannotFit(it, limitBytes));
   }
 
-  private RefusedException refuse(Row action, @Nullable RefusedException cause) {
+  private RefusedException refuse(Row action, @Nullable RefusedException cause)
+      throws RegionAwayException {
     tidy();
     table.encoder().rules().countRefusal();
     return new RefusedException(
@@ -274,16 +324,40 @@ final class Appends {
   }
 
   private Cell open(Append append, Cell stored) throws IOException {
-    Cell value;
-    boolean chunked;
+    Cell value = opened.get(stored);
+    if (value == null) {
+      value = read(append, stored);
+      opened.put(stored, value);
+    }
+    if (unrenewed.contains(stored)) {
+      try {
+        new Rewrite(table, stored).to(value, append.getDurability());
+      } catch (RegionAwayException away) {
+        throw away;
+      } catch (IOException | UncheckedIOException e) {
+        // The append itself has succeeded, and to throw would invite a second one.
+        warn(stored, e);
+      }
+      unrenewed.remove(stored);
+    }
+    return value;
+  }
+
+  /** The true value of a result, or the result as it is if nothing needs the value. */
+  private Cell read(Append append, Cell stored) throws IOException {
     try {
       Envelope envelope = table.reader().parse(stored);
-      chunked = envelope != null && envelope.placement() == Placement.CHUNKS;
-      if (!chunked && !append.isReturnResults()) {
+      if (envelope != null && envelope.placement() == Placement.CHUNKS) {
+        table.state().appendCaution.noteChunks();
+        unrenewed.add(stored);
+      } else if (envelope == null || !append.isReturnResults()) {
         return stored;
       }
-      value = envelope == null ? stored : valueOf(append, envelope);
+      return valueOf(append, envelope);
+    } catch (RegionAwayException away) {
+      throw away;
     } catch (IOException e) {
+      unrenewed.remove(stored);
       if (append.isReturnResults()) {
         throw new DoNotRetryIOException(
             "The append to "
@@ -295,16 +369,6 @@ final class Appends {
       warn(stored, e);
       return stored;
     }
-    if (chunked) {
-      table.state().appendCaution.noteChunks();
-      try {
-        new Rewrite(table, stored).to(value, append.getDurability());
-      } catch (IOException | UncheckedIOException e) {
-        // The append itself has succeeded, and to throw would invite a second one.
-        warn(stored, e);
-      }
-    }
-    return value;
   }
 
   private Cell valueOf(Append append, Envelope envelope) throws IOException {
@@ -335,7 +399,7 @@ final class Appends {
     return new KeyValue(Copies.withValue(stored, stored.getTimestamp(), join(start, tail)));
   }
 
-  private void warn(Cell stored, Exception cause) {
+  private void warn(Cell stored, Throwable cause) {
     table
         .state()
         .unrenewedChunks

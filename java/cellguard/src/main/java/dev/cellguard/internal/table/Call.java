@@ -16,6 +16,12 @@ public abstract class Call extends CompletableFuture<Reply> {
 
   long requestBytes;
 
+  /** Stands in for {@link #request} during an outage, and has one timeout for all the waits. */
+  @Nullable Request regionWait;
+
+  /** The reply that {@link #finish} must be given again, since it met an absent region. */
+  @Nullable Reply unfinished;
+
   Call(Row action) {
     this.action = action;
   }
@@ -41,6 +47,16 @@ public abstract class Call extends CompletableFuture<Reply> {
 
   /** The caller's outcome for a reply, or null if the action must be prepared and sent again. */
   abstract @Nullable Reply finish(Reply reply) throws IOException;
+
+  /** Whether a request of this call may have changed the row, so that none may be sent again. */
+  boolean mayBeApplied() {
+    return false;
+  }
+
+  /** Ends the call with a failure that came between two of its steps, or in {@link #prepare}. */
+  void giveUp(Throwable failure) {
+    completeExceptionally(failure);
+  }
 
   /** The outcome as a batch reports it. */
   Reply asPartOfBatch(Reply outcome) {

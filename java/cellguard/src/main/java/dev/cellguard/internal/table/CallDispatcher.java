@@ -8,6 +8,8 @@ import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.retry.Fault;
+import dev.cellguard.internal.retry.Regions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,6 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.Increment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,18 +29,20 @@ import org.jspecify.annotations.Nullable;
  * Quick steps run on whichever thread reaches them and the others on {@code slow}, which for the
  * blocking client is the calling thread too.
  *
- * <p>A slow step holds a worker and part of the fetch budget, so it does not wait for an absent
- * region. It ends with a {@link RegionAwayException}, and its request is sent again, to wait in the
- * retry engine like any other and within the same operation timeout. A call that has no request yet
- * is prepared again when the region is back.
+ * <p>A slow step holds a shared thread or part of the fetch budget, so it does not wait for an
+ * absent region, but ends with a {@link RegionAwayException}. The waiting is left to a request, in
+ * the retry engine like any other. If the step was finishing a read, that read is sent again.
+ * Otherwise an existence check of the row is sent, and the step runs again after its answer.
  */
 final class CallDispatcher {
   /** Well below what a server takes, because a request is copied on both sides while in flight. */
   private static final long BATCH_BYTES = 64 << 20;
 
   /**
-   * The most bytes of other writes that share a request with an increment or append. HBase 2.6 lets
-   * the reply to those point into the request's buffers, and can crash once a large one is freed.
+   * The most bytes of other writes that share a batch with an increment or append. The reply to
+   * those can point into the request, which HBase frees first. Netty keeps buffers of up to 4 MiB
+   * in a pool, but unmaps a larger one, and then the server crashes. The margin is for keys, and
+   * for neighbouring requests that share the buffer.
    */
   private static final long BYTES_BESIDE_A_COUNTER = 1 << 20;
 
@@ -58,7 +64,7 @@ final class CallDispatcher {
    */
   void start(List<Call> calls) {
     for (Call call : calls) {
-      if (!call.preparesQuickly()) {
+      if (call.unfinished != null || !call.preparesQuickly()) {
         offload(calls, () -> sendNext(calls));
         return;
       }
@@ -78,9 +84,9 @@ final class CallDispatcher {
       Request request = prepare(call);
       if (request != null) {
         bytes += call.requestBytes;
-        boolean isCounter = Nonces.isNeededBy(call.action);
+        boolean isCounter = call.action instanceof Increment || call.action instanceof Append;
         otherBytes += isCounter ? 0 : call.requestBytes;
-        hasCounter |= isCounter;
+        hasCounter |= Nonces.isNeededBy(call.action);
         boolean isFull = bytes > batchBytes || (hasCounter && otherBytes > BYTES_BESIDE_A_COUNTER);
         if (isFull && !sent.isEmpty()) {
           break;
@@ -94,8 +100,10 @@ final class CallDispatcher {
       return;
     }
     Round round = new Round(sent, calls.subList(next, calls.size()));
+    boolean mustGoAlone =
+        requests.get(0).mustAvoidCellBlock() && sent.get(0).requestBytes > BYTES_BESIDE_A_COUNTER;
     List<CompletableFuture<Reply>> replies =
-        asBatch
+        asBatch && !mustGoAlone
             ? backend.sendAll(requests)
             : Collections.singletonList(backend.send(requests.get(0)));
     for (int i = 0; i < sent.size(); i++) {
@@ -107,24 +115,32 @@ final class CallDispatcher {
   private @Nullable Request prepare(Call call) {
     if (call.request == null && !call.isDone()) {
       try {
-        call.prepare();
+        Reply unfinished = call.unfinished;
+        if (unfinished != null) {
+          finish(call, unfinished);
+        } else {
+          call.prepare();
+        }
       } catch (RegionAwayException away) {
-        List<Call> alone = Collections.singletonList(call);
-        Futures.onDone(
-            away.whenBack(),
-            (back, failure) -> {
-              if (failure == null) {
-                offload(alone, () -> sendNext(alone));
-              } else {
-                call.completeExceptionally(failure);
-              }
-            });
-        return null;
+        if (call.regionWait == null) {
+          call.regionWait = Request.of(Regions.probeOf(call.action.getRow()));
+        }
+        call.request = call.regionWait;
+        call.requestBytes = 0;
       } catch (IOException e) {
-        call.completeExceptionally(e);
+        call.giveUp(e);
       }
     }
     return call.isDone() ? null : call.request;
+  }
+
+  private void finish(Call call, Reply reply) throws IOException {
+    Reply outcome = call.finish(reply);
+    // Lets go of the coded blocks while the rest of a long list is still on its way.
+    call.request = null;
+    if (outcome != null) {
+      call.complete(asBatch ? call.asPartOfBatch(outcome) : outcome);
+    }
   }
 
   private void offload(List<Call> calls, Runnable step) {
@@ -132,7 +148,7 @@ final class CallDispatcher {
       slow.execute(() -> failingAll(calls, step));
     } catch (RejectedExecutionException e) {
       IOException closed = new IOException("The connection is closed", e);
-      calls.forEach(call -> call.completeExceptionally(closed));
+      calls.forEach(call -> call.giveUp(closed));
     }
   }
 
@@ -158,7 +174,9 @@ final class CallDispatcher {
 
     void settle(Call call, @Nullable Reply reply, @Nullable Throwable failure) {
       try {
-        if (failure != null) {
+        if (call.request == call.regionWait) {
+          endWait(call, failure);
+        } else if (failure != null) {
           call.recover(Futures.unwrap(failure));
           call.request = null;
         } else if (call.finishesQuickly(requireNonNull(reply))) {
@@ -173,27 +191,29 @@ final class CallDispatcher {
       settled();
     }
 
+    /** Even "access denied" shows that the region is back, and the user may only write. */
+    private void endWait(Call call, @Nullable Throwable failure) {
+      if (failure == null
+          || (Fault.of(failure) == Fault.REJECTED && Fault.isServersAnswer(failure))) {
+        call.request = null;
+      } else {
+        call.giveUp(Futures.unwrap(failure));
+        fail(call, Futures.unwrap(failure));
+      }
+    }
+
     private void settleSlowly(Call call, Reply reply) {
       try {
         finish(call, reply);
+      } catch (RegionAwayException away) {
+        if (call.mayBeApplied()) {
+          call.unfinished = reply;
+          call.request = null;
+        }
       } catch (IOException | RuntimeException | Error e) {
         fail(call, e);
       }
       settled();
-    }
-
-    private void finish(Call call, Reply reply) throws IOException {
-      Reply outcome;
-      try {
-        outcome = call.finish(reply);
-      } catch (RegionAwayException e) {
-        return;
-      }
-      // Lets go of the coded blocks while the rest of a long list is still on its way.
-      call.request = null;
-      if (outcome != null) {
-        call.complete(asBatch ? call.asPartOfBatch(outcome) : outcome);
-      }
     }
 
     private void fail(Call call, Throwable failure) {

@@ -57,6 +57,11 @@ final class SideConnection implements Guard.Cluster, Closeable {
     }
   }
 
+  /** A table that tries each call once. */
+  Backend once(TableName table) throws IOException {
+    return new AsyncBackend(open().getTableBuilder(table).setMaxAttempts(1).build(), false);
+  }
+
   AsyncTable<?> table(TableName table) throws IOException {
     return open().getTable(table);
   }

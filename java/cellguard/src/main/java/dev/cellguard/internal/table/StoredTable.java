@@ -9,6 +9,8 @@ import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.messages.CellNames;
 import dev.cellguard.internal.requests.Copies;
+import dev.cellguard.internal.retry.Fault;
+import dev.cellguard.internal.retry.Regions;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,6 +19,7 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.PrivateCellUtil;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.Tag;
 import org.apache.hadoop.hbase.TagType;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
@@ -30,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's cells as they are stored, tags included, for work that replaces them. Calls block. */
 public final class StoredTable {
+  private static final int SIDE_ATTEMPTS = 3;
+
   private final TableOperations table;
 
   /** Creates a view that lasts as long as the connection. */
@@ -39,8 +44,26 @@ public final class StoredTable {
 
   /** Reads cells with the tags that the default codec hides. */
   public List<Cell> read(Get get) throws IOException {
-    Result row = table.side().backend(table.backend().table()).get(get.setCacheBlocks(false));
+    Result row = readOnTheSide(get.setCacheBlocks(false));
     return row.isEmpty() ? Collections.emptyList() : row.listCells();
+  }
+
+  /** The side connection has no retry engine, so the table's own does the waiting for it. */
+  private Result readOnTheSide(Get get) throws IOException {
+    TableName name = table.backend().table();
+    for (int attempt = 0; attempt < SIDE_ATTEMPTS; attempt++) {
+      try {
+        return table.side().once(name).get(get);
+      } catch (IOException e) {
+        if (BatchFailures.endsTheBatch(e)) {
+          throw e;
+        } else if (Fault.of(e) != Fault.ABSENT) {
+          break;
+        }
+      }
+      table.backend().get(Regions.probeOf(get.getRow()));
+    }
+    return table.side().backend(name).get(get);
   }
 
   /** Reads what now stands at a cell's column and timestamp, with its tags. */

@@ -151,6 +151,11 @@ public final class TableOperations {
     return guard.blocking(new WaitingBackend(backend));
   }
 
+  /** For the requests that a write's own steps make, which must not wait for a region. */
+  TableOperations impatient() {
+    return new TableOperations(guard, backend.impatient(), state, slow);
+  }
+
   TableState state() {
     return state;
   }
@@ -178,11 +183,6 @@ public final class TableOperations {
             ? new Condition(impatient(), (CheckAndMutate) action)
             : null;
     return new WriteCall(this, action, condition, clientLimitBytes);
-  }
-
-  /** For reads that a write makes on a worker before it is sent. A caller's own thread may wait. */
-  private TableOperations impatient() {
-    return slow == guard.workers().blocking() ? guard.nonBlocking(backend.impatient()) : this;
   }
 
   private void time(CompletableFuture<?> work, Metric metric, long startNanos) {

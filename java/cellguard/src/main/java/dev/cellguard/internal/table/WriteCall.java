@@ -7,6 +7,7 @@ import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.requests.Copies;
+import dev.cellguard.internal.retry.RetryErrors;
 import dev.cellguard.internal.write.EncodedWrite;
 import dev.cellguard.internal.write.SizeRefusal;
 import dev.cellguard.internal.write.WriteEncoder;
@@ -36,6 +37,7 @@ final class WriteCall extends Call {
   private final @Nullable Appends appends;
   private final List<Upload> uploads = new ArrayList<>(0);
   private @Nullable EncodedWrite sent;
+  private boolean isApplied;
   private int sizeRefusals;
 
   /** With no {@code condition}, any that the action has goes to the server as it is. */
@@ -85,9 +87,6 @@ final class WriteCall extends Call {
     uploads.addAll(write.uploads());
     Request encoded = write.toRequest();
     requestBytes = encoder.weigh(encoded.row());
-    if (write.hasChunks()) {
-      encoder.checkCounters(encoded.row(), requestBytes);
-    }
     if (clientLimitBytes > 0
         && action instanceof Put
         && encoder.cannotFit((Put) action, clientLimitBytes)) {
@@ -120,11 +119,14 @@ final class WriteCall extends Call {
     if (condition != null && !reply.verdict().isSuccess()) {
       return condition.mayHaveFailedOnEnvelope() ? null : reply;
     }
-    EncodedWrite applied = requireNonNull(sent);
-    sent = null;
-    table.noteApplied(action, applied);
-    if (applied.hasChunks()) {
-      table.state().appendCaution.noteChunks();
+    EncodedWrite applied = sent;
+    if (applied != null) {
+      sent = null;
+      isApplied = true;
+      table.noteApplied(action, applied);
+      if (applied.hasChunks()) {
+        table.state().appendCaution.noteChunks();
+      }
     }
     Result stored = reply.cells();
     if (appends == null || stored == null) {
@@ -139,6 +141,23 @@ final class WriteCall extends Call {
     return ((CheckAndMutate) action).getAction() instanceof RowMutations
         ? asPartOfBatch(outcome)
         : outcome;
+  }
+
+  @Override
+  boolean mayBeApplied() {
+    return isApplied || (appends != null && appends.mayBeApplied());
+  }
+
+  @Override
+  void giveUp(Throwable failure) {
+    if (!mayBeApplied()) {
+      completeExceptionally(failure);
+      return;
+    }
+    if (isApplied && appends != null) {
+      appends.abandon(failure);
+    }
+    completeExceptionally(RetryErrors.unknown(table.backend().table(), action, failure));
   }
 
   /** In a batch, a conditional write that returns no cells has no result at all. */

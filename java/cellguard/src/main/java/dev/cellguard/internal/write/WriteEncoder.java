@@ -15,9 +15,7 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
@@ -26,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Prepares the writes of one table. It never changes the caller's objects. */
 public final class WriteEncoder {
-  /** A server pools the buffers of smaller requests, and gives larger ones back to the system. */
-  private static final long POOLED_REQUEST_BYTES = 4 << 20;
-
   private final TableName table;
   private final Settings settings;
   private final Workers workers;
@@ -181,26 +176,6 @@ public final class WriteEncoder {
               + " (hbase.ipc.max.request.size); write its columns in separate mutations");
     }
     return bytes;
-  }
-
-  /**
-   * Refuses an action whose chunks could crash the server. HBase 2.6 lets the result of an
-   * increment or append of a new cell point into the request, which it frees before it replies.
-   */
-  public void checkCounters(Row stored, long bytes) throws RefusedException {
-    for (Mutation mutation : Actions.mutationsOf(stored)) {
-      boolean returnsCells =
-          mutation instanceof Append
-              || (mutation instanceof Increment && ((Increment) mutation).isReturnResults());
-      if (returnsCells && bytes > POOLED_REQUEST_BYTES) {
-        throw rules.refuse(
-            CellNames.of(table, stored.getRow()),
-            "an Increment or Append in a RowMutations of "
-                + bytes
-                + " bytes can crash the region server; send it separately, or call"
-                + " setReturnResults(false) on an Increment");
-      }
-    }
   }
 
   private void encode(Mutation mutation, long limitBytes, EncodedWrite write) throws IOException {

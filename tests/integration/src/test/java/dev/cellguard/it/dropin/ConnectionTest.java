@@ -2,15 +2,14 @@ package dev.cellguard.it.dropin;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.Cellguard;
-import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.testing.EmbeddedHBase;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +31,6 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.HTable;
 import org.apache.hadoop.hbase.client.Increment;
-import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RowMutations;
@@ -200,22 +198,34 @@ class ConnectionTest extends Fixture {
   }
 
   @Test
-  void aCounterThatCannotBePartedFromManyChunksIsRefusedUnlessItReturnsNothing() throws Exception {
+  void aCounterInOneStepWithALargeValueTravelsInTheMessageIfItReturnsCells() throws Exception {
     Table table = guarded().getTable(name);
-    Put put = put("h", LARGE);
-    Increment increment = new Increment(put.getRow()).addColumn(F, F, 1);
+    byte[] inline = Arrays.copyOf(Arrays.copyOf(LARGE, 6 << 20), LARGE.length);
+    byte[] one = Bytes.toBytes(1L);
+    Object[] listed = new Object[3];
 
-    for (Mutation counter : List.of(increment, new Append(put.getRow()).addColumn(F, F, F))) {
-      assertThatThrownBy(() -> table.mutateRow(RowMutations.of(List.of(put, counter))))
-          .isInstanceOf(RefusedException.class)
-          .hasMessageContaining("send it separately");
-    }
-    assertThat(table.exists(new Get(put.getRow()))).isFalse();
+    assertThat(table.mutateRow(counting("a", LARGE, true)).value()).isEqualTo(one);
+    assertThat(guardedAsync().getTable(name).mutateRow(counting("b", inline, true)).get().value())
+        .isEqualTo(one);
+    table.batch(List.of(get("a"), counting("c", LARGE, true), counting("d", LARGE, false)), listed);
+    table.put(put("e", LARGE));
+    Result appended =
+        table.append(new Append(Bytes.toBytes("e")).addColumn(F, Q, Q).addColumn(F, F, F));
 
-    table.mutateRow(RowMutations.of(List.of(put, increment.setReturnResults(false))));
-    Result row = table.get(new Get(put.getRow()));
-    assertThat(row.getValue(F, Q)).isEqualTo(LARGE);
-    assertThat(row.getValue(F, F)).isEqualTo(Bytes.toBytes(1L));
+    assertThat(((Result) listed[1]).value()).isEqualTo(one);
+    assertThat(appended.getValue(F, F)).isEqualTo(F);
+    assertThat(requests())
+        .extracting(seen -> seen.messageBytes() > 1 << 20)
+        .containsExactly(true, true, true, false, true);
+    assertThat(table.getScanner(F, Q).next(9))
+        .extracting(Result::value)
+        .containsExactly(LARGE, inline, LARGE, LARGE, Bytes.add(LARGE, Q));
+  }
+
+  private static RowMutations counting(String row, byte[] value, boolean returnsCells)
+      throws IOException {
+    Increment increment = new Increment(Bytes.toBytes(row)).addColumn(F, F, 1);
+    return RowMutations.of(List.of(put(row, value), increment.setReturnResults(returnsCells)));
   }
 
   @Test

@@ -55,6 +55,7 @@ abstract class Cases {
     Saboteur.BEFORE.clear();
     Saboteur.AFTER.clear();
     Saboteur.HIDDEN_CHUNKS.clear();
+    Saboteur.UNREADABLE.clear();
     threads.shutdownNow();
     while (!opened.isEmpty()) {
       opened.pop().close();
@@ -125,10 +126,10 @@ abstract class Cases {
     return log.lines().stream().filter(line -> line.contains(text)).toList();
   }
 
-  /** Waits for a few more probes of an absent region, each a chance to release a call wrongly. */
-  final void awaitProbes() throws Exception {
+  /** Waits for more probes of absent regions, each a chance to release a call wrongly. */
+  final void awaitProbes(int count) throws Exception {
     Traffic before = Traffic.of(cluster);
-    eventually("the region is probed", () -> Traffic.of(cluster).since(before).gets() >= 5);
+    eventually("the region is probed", () -> Traffic.of(cluster).since(before).gets() >= count);
   }
 
   static <T> T result(Future<T> future) throws Exception {

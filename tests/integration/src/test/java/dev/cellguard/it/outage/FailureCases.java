@@ -63,7 +63,6 @@ abstract class FailureCases extends Cases {
     super(cluster);
   }
 
-  /** Applies the next write, and holds its reply until the client has stopped waiting. */
   /** HBase 2 reports every failure of a list, and HBase 3 throws the first. */
   private static List<Throwable> reported(Throwable failure) {
     return ClientVersion.IS_HBASE_2
@@ -75,6 +74,7 @@ abstract class FailureCases extends Cases {
     return cluster.hbase().getRegions(TableName.META_TABLE_NAME).get(0).getReadRequestsCount();
   }
 
+  /** Applies the next write, and holds its reply until the client has stopped waiting. */
   private static void loseNextReply(SplitTable table) {
     Saboteur.AFTER.put(
         table.name(),
@@ -228,7 +228,8 @@ abstract class FailureCases extends Cases {
     SplitTable table = createTable(2);
     Connection connection = connect(WAIT, "300ms");
     Table guarded = connection.getTable(table.name());
-    Table hasty = connect().getTableBuilder(table.name(), null).setOperationTimeout(1_500).build();
+    Connection other = connect();
+    Table hasty = other.getTableBuilder(table.name(), null).setOperationTimeout(1_500).build();
     AsyncConnection async = connectAsync();
     Table patient = connect().getTable(table.name());
     SplitTable.Outage outage = closeLater(table.takeAway(1));
@@ -276,8 +277,10 @@ abstract class FailureCases extends Cases {
     assertThatThrownBy(() -> result(orphan)).hasMessageContaining("closed");
 
     outage.close();
-    patient.put(put(row(1, 9), "after"));
-    Thread.sleep(1_000);
+    // Whatever still waited on a connection is let go before that connection's next write.
+    for (Table open : List.of(guarded, other.getTable(table.name()), patient)) {
+      open.put(put(row(1, 9), "after"));
+    }
     assertThat(count(table, 1)).isEqualTo(1);
   }
 

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cellguard.Cellguard;
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.internal.compat.ClientVersion;
+import dev.cellguard.it.api.Beans;
 import dev.cellguard.testing.ChildJvm;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.MiniCluster;
@@ -101,7 +102,7 @@ abstract class MutatorCases extends Cases {
     eventually(
         "the healthy regions are written",
         () -> count(table, 2) >= fitting && count(table, 4) >= fitting);
-    awaitProbes();
+    awaitProbes(5);
     assertThat(accepted).hasValueBetween(8 * fitting, 8 * (fitting + 1));
     outage.close();
 
@@ -176,19 +177,23 @@ abstract class MutatorCases extends Cases {
   @Test
   void theBufferAndPeriodicFlushKeepTheirStockMeaning() throws Exception {
     SplitTable table = createTable(2);
-    BufferedMutator mutator = connect().getBufferedMutator(table.name());
+    Connection connection = connect();
+    BufferedMutator mutator = connection.getBufferedMutator(table.name());
     assertThat(mutator.getWriteBufferSize()).isEqualTo(2 << 20);
     assertThat(Cellguard.wrap(mutator)).isSameAs(mutator);
     assertThatThrownBy(() -> mutator.mutate(new Put(row(0, 0))))
         .isInstanceOf(IllegalArgumentException.class);
     Put bad = toMissingFamily(row(1, 0));
     mutator.mutate(List.of(put(row(0, 0), "v"), bad));
-    Thread.sleep(300);
+    BufferedMutator timed = closeLater(connection.getBufferedMutator(table.name()));
+    timed.setWriteBufferPeriodicFlush(200, 100);
+    timed.mutate(put(row(0, 2), "v"));
+    eventually("a later write with a timer is sent", () -> stored(table, row(0, 2)) != null);
     assertThat(stored(table, row(0, 0))).isNull();
 
     mutator.setWriteBufferPeriodicFlush(100, 100);
     eventually("the timer flushes", () -> stored(table, row(0, 0)) != null);
-    Thread.sleep(300);
+    eventually("the other write has failed", () -> Beans.read(table.name(), "BacklogBytes") == 0);
 
     assertThatThrownBy(mutator::close)
         .isInstanceOfSatisfying(
@@ -208,7 +213,8 @@ abstract class MutatorCases extends Cases {
   @Test
   void flushKeepsWhatItGaveUpOnAndCloseReportsIt() throws Exception {
     SplitTable table = createTable(3);
-    BufferedMutator mutator = connect(WAIT, "100ms").getBufferedMutator(listening(table));
+    Connection connection = connect(WAIT, "100ms");
+    BufferedMutator mutator = connection.getBufferedMutator(listening(table));
     SplitTable.Outage first = closeLater(table.takeAway(1));
     SplitTable.Outage second = closeLater(table.takeAway(2));
     Put unsent = put(row(2, 0), "never");
@@ -225,8 +231,9 @@ abstract class MutatorCases extends Cases {
     assertThat(failedRows).singleElement().isSameAs(unsent);
     assertThat(causes).singleElement().isExactlyInstanceOf(RetriesExhaustedException.class);
     second.close();
-    Thread.sleep(1_000);
-    assertThat(count(table, 2)).isZero();
+    // Whatever still waited on the connection is let go before this write.
+    connection.getTable(table.name()).put(put(row(2, 1), "after"));
+    assertThat(stored(table, row(2, 0))).isNull();
   }
 
   @Test

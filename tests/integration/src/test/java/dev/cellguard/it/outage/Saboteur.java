@@ -27,6 +27,9 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
   /** Rows whose region seems away to every Get but one for the tests' own column. */
   static final Set<String> HIDDEN_CHUNKS = ConcurrentHashMap.newKeySet();
 
+  /** Rows whose region seems away to every Get. */
+  static final Set<String> UNREADABLE = ConcurrentHashMap.newKeySet();
+
   /** The attribute of a Scan that the server is to fail. */
   static final String FAIL = "fail";
 
@@ -65,7 +68,8 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
       throws IOException {
     Set<byte[]> columns = get.getFamilyMap().get(Cases.FAMILY);
     boolean isTheCallers = columns != null && columns.size() == 1 && columns.contains(Cases.COLUMN);
-    if (!isTheCallers && HIDDEN_CHUNKS.contains(Bytes.toString(get.getRow()))) {
+    String row = Bytes.toString(get.getRow());
+    if (UNREADABLE.contains(row) || (!isTheCallers && HIDDEN_CHUNKS.contains(row))) {
       throw new NotServingRegionException("Away");
     }
   }

@@ -3,9 +3,11 @@ package dev.cellguard.it.outage;
 import static dev.cellguard.testing.SplitTable.row;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.ValueStreams;
+import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.it.api.Beans;
 import dev.cellguard.testing.MiniCluster;
@@ -23,7 +25,12 @@ import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
+import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.AsyncBufferedMutator;
+import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.BufferedMutatorParams;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Connection;
@@ -42,6 +49,8 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Calls that meet an absent region, and end when it is back. */
 abstract class WaitingCases extends Cases {
@@ -73,12 +82,11 @@ abstract class WaitingCases extends Cases {
 
     Traffic before = Traffic.of(cluster);
     long startNanos = System.nanoTime();
-    Thread.sleep(2_000);
+    awaitProbes(20);
     Traffic during = Traffic.of(cluster).since(before);
-    long intervals = NANOSECONDS.toMillis(System.nanoTime() - startNanos) / 100;
-
+    long awayMs = NANOSECONDS.toMillis(System.nanoTime() - startNanos);
     // A table check reads hbase:meta too, about once a second.
-    assertThat(during.gets()).isBetween(1L, intervals * 3 / 2);
+    assertThat(during.gets()).isLessThanOrEqualTo(awayMs / 100 * 3 / 2);
     assertThat(Traffic.of(cluster).since(atStart).writes()).isLessThanOrEqualTo(64 + 1);
     assertThat(calls).noneMatch(Future::isDone);
     outage.close();
@@ -90,7 +98,7 @@ abstract class WaitingCases extends Cases {
     assertThat(logged("is away")).singleElement().asString().contains(region);
     assertThat(Beans.read(table.name(), "OutageMillisCount")).isOne();
     assertThat(Beans.read(table.name(), "OutageWaitMillisCount")).isGreaterThanOrEqualTo(64);
-    assertThat(Beans.read(table.name(), "OutageWaitMillisMax")).isGreaterThanOrEqualTo(2_000);
+    assertThat(Beans.read(table.name(), "OutageWaitMillisMax")).isGreaterThanOrEqualTo(awayMs);
     assertThat(logged("is back"))
         .singleElement()
         .asString()
@@ -138,7 +146,7 @@ abstract class WaitingCases extends Cases {
               return null;
             });
     eventually("the healthy part of the batch is written", () -> stored(table, row(0, 5)) != null);
-    awaitProbes();
+    awaitProbes(5);
     assertThat(List.of(get, gets, increment, conditional, scan, writes, batch))
         .noneMatch(Future::isDone);
     outage.close();
@@ -178,7 +186,8 @@ abstract class WaitingCases extends Cases {
     CompletableFuture<List<Result>> scan = guarded.scanAll(new Scan().withStopRow(row(2, 1)));
     result(puts.get(0));
     eventually("both regions are logged", () -> logged("is away").size() == 2);
-    Thread.sleep(2_000);
+    // By then the scan has used up its brisk attempts, and has gone on in a new leg.
+    awaitProbes(30);
     second.close();
     result(puts.get(2));
     assertThat(List.of(puts.get(1), increment, scan)).noneMatch(Future::isDone);
@@ -295,6 +304,102 @@ abstract class WaitingCases extends Cases {
     }
     assertThat(result(scanned).value()).isEqualTo(large);
     assertThat(result(judged).isSuccess()).isTrue();
+  }
+
+  private static Append appendTo(byte[] row) {
+    return new Append(row).addColumn(FAMILY, COLUMN, COLUMN);
+  }
+
+  /** There is one worker, and one thread for the mutators' requests. */
+  @Test
+  void appendsToLargeValuesHoldNoWorkerWhileTheyWait() throws Exception {
+    SplitTable table = createTable(2);
+    byte[] large = SampleData.random(300_000, 1);
+    String[] settings = {"hbase.hconnection.threads.max", "1", "cellguard.threshold", "64k"};
+    Connection connection = connect(settings);
+    AsyncConnection asyncConnection = connectAsync(settings);
+    AsyncTable<?> async = asyncConnection.getTable(table.name());
+    List<byte[]> rows = List.of(row(1, 0), row(1, 1), row(1, 2), row(1, 3));
+    for (byte[] row : rows) {
+      result(async.put(new Put(row).addColumn(FAMILY, COLUMN, large)));
+    }
+    SplitTable.Outage outage = closeLater(table.takeAway(1));
+
+    CompletableFuture<Result> alone = async.append(appendTo(rows.get(0)));
+    List<CompletableFuture<Result>> listed =
+        async.batch(List.of(appendTo(rows.get(1)), appendTo(row(0, 1))));
+    AsyncBufferedMutator asyncMutator =
+        closeLater(asyncConnection.getBufferedMutator(table.name()));
+    CompletableFuture<Void> buffered = asyncMutator.mutate(appendTo(rows.get(2)));
+    asyncMutator.flush();
+    BufferedMutator mutator =
+        connection.getBufferedMutator(new BufferedMutatorParams(table.name()).writeBufferSize(1));
+    mutator.mutate(appendTo(rows.get(3)));
+    eventually("both connections have met the outage", () -> logged("is away").size() == 2);
+
+    assertThat(result(listed.get(1)).value()).isEqualTo(COLUMN);
+    result(async.put(new Put(row(0, 0)).addColumn(FAMILY, COLUMN, large)));
+    try (BufferedMutator other = connection.getBufferedMutator(table.name())) {
+      other.mutate(put(row(0, 2), "v"));
+    }
+    assertThat(List.of(alone, listed.get(0), buffered)).noneMatch(Future::isDone);
+    outage.close();
+    byte[] longer = Bytes.add(large, COLUMN);
+    assertThat(result(alone).value()).isEqualTo(longer);
+    assertThat(result(listed.get(0)).value()).isEqualTo(longer);
+    result(buffered);
+    mutator.close();
+    for (byte[] row : rows) {
+      assertThat(result(async.get(new Get(row))).value()).isEqualTo(longer);
+    }
+  }
+
+  /** A plain Append becomes a Put. Under a condition, the server appends and the client follows. */
+  @ParameterizedTest(name = "conditional: {0}, region returns: {1}")
+  @CsvSource({"false, true", "true, true", "false, false", "true, false"})
+  void anAppendWhoseRegionLeavesJustAfterItHoldsNoWorkerAndIsAppliedOnce(
+      boolean isConditional, boolean returns) throws Exception {
+    SplitTable table = createTable(2);
+    byte[] large = SampleData.random(300_000, 1);
+    AsyncTable<?> async =
+        connectAsync(
+                "hbase.hconnection.threads.max",
+                "1",
+                "cellguard.threshold",
+                "64k",
+                WAIT,
+                returns ? "1h" : "500ms")
+            .getTable(table.name());
+    byte[] row = row(1, 0);
+    result(async.put(new Put(row).addColumn(FAMILY, COLUMN, large)));
+    Saboteur.AFTER.put(
+        table.name(),
+        mutation -> {
+          if (mutation.has(FAMILY, COLUMN) && Saboteur.AFTER.remove(table.name()) != null) {
+            Saboteur.UNREADABLE.add(Bytes.toString(row));
+          }
+        });
+
+    CompletableFuture<Result> appended =
+        isConditional
+            ? async
+                .checkAndMutate(
+                    CheckAndMutate.newBuilder(row).ifNotExists(FAMILY, FAMILY).build(appendTo(row)))
+                .thenApply(CheckAndMutateResult::getResult)
+            : async.append(appendTo(row));
+    eventually("the outage is logged", () -> !logged("is away").isEmpty());
+    result(async.put(new Put(row(0, 0)).addColumn(FAMILY, COLUMN, large)));
+
+    byte[] longer = Bytes.add(large, COLUMN);
+    if (returns) {
+      assertThat(appended).isNotDone();
+      Saboteur.UNREADABLE.clear();
+      assertThat(result(appended).value()).isEqualTo(longer);
+    } else {
+      assertThatThrownBy(() -> result(appended)).hasCauseInstanceOf(OutcomeUnknownException.class);
+      Saboteur.UNREADABLE.clear();
+    }
+    assertThat(result(async.get(new Get(row))).value()).isEqualTo(longer);
   }
 
   @Test
