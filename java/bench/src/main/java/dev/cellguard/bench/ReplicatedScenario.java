@@ -28,7 +28,7 @@ final class ReplicatedScenario implements Scenario {
   @Override
   public String description() {
     return "on HDFS with three replicas: sustained writes of logs, and single calls of random"
-               + " bytes";
+        + " bytes";
   }
 
   @Override
