@@ -3,6 +3,7 @@ package dev.cellguard.it.dropin;
 import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.Cellguard;
+import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.compat.ClientVersion;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
@@ -29,9 +30,20 @@ public final class Hooks {
 
   /** A guarded connection. */
   public static Connection connect(Configuration conf) throws IOException {
-    return IN_XML
-        ? reloading(ConnectionFactory.createConnection(inXml(conf)))
-        : Cellguard.connect(conf);
+    if (!IN_XML) {
+      return Cellguard.connect(conf);
+    }
+    try {
+      return reloading(ConnectionFactory.createConnection(inXml(conf)));
+    } catch (IOException e) {
+      // HBase wraps whatever a connection's constructor throws.
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof RefusedException refusal) {
+          throw refusal;
+        }
+      }
+      throw e;
+    }
   }
 
   /** A guarded asynchronous connection. */
