@@ -57,6 +57,8 @@ public final class Workers {
   private final Executor blocking;
   private final Executor probes;
   private final Executor senders;
+  private final ReplyBudget replies =
+      new ReplyBudget(Runtime.getRuntime().maxMemory() / 8, this::runAfter);
   private volatile boolean closed;
 
   /** Creates threads within HBase's default limit. */
@@ -73,7 +75,8 @@ public final class Workers {
     // Zero means the same to the stock client.
     int limit = stated > 0 ? stated : Runtime.getRuntime().availableProcessors() * 8;
     helpers = untilClosed(new LimitedExecutor(threads, Math.min(HELPER_THREADS, limit)));
-    blocking = untilClosed(new LimitedExecutor(threads, Math.min(BLOCKING_THREADS, limit)));
+    Executor coders = new LimitedExecutor(threads, Math.min(BLOCKING_THREADS, limit));
+    blocking = untilClosed(task -> coders.execute(() -> Handover.run(task, this::after)));
     probes = new LimitedExecutor(threads, Math.min(PROBE_THREADS, limit));
     senders = new LimitedExecutor(threads, limit);
     timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
@@ -140,9 +143,18 @@ public final class Workers {
     timer.schedule(task, delayMs, MILLISECONDS);
   }
 
+  private void runAfter(long delayMs, Runnable task) {
+    after(delayMs, () -> threads.execute(task));
+  }
+
   /** Where the asynchronous client does what must stay off an event loop. */
   public Executor blocking() {
     return blocking;
+  }
+
+  /** The room for replies that wait for {@link #blocking}. */
+  public ReplyBudget replies() {
+    return replies;
   }
 
   /**

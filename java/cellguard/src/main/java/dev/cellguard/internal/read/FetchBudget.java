@@ -1,10 +1,11 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.concurrent.Handover;
 import java.io.InterruptedIOException;
 import java.util.concurrent.Semaphore;
 
-/** Bounds the bytes of the values that a connection is fetching and decoding at one time. */
+/** Bounds the bytes of the values that a connection is fetching, decoding or handing over. */
 public final class FetchBudget {
   private final int totalBytes =
       (int) Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / 4);
@@ -13,6 +14,7 @@ public final class FetchBudget {
   /** Waits for room, and returns the amount to release. An oversized fetch runs alone. */
   int acquire(long bytes) throws InterruptedIOException {
     int taken = (int) Math.min(bytes, totalBytes);
+    Handover.releaseKept();
     try {
       free.acquire(taken);
     } catch (InterruptedException e) {
@@ -22,6 +24,6 @@ public final class FetchBudget {
   }
 
   void release(int taken) {
-    free.release(taken);
+    Handover.releaseAtEnd(() -> free.release(taken));
   }
 }

@@ -8,6 +8,7 @@ import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.concurrent.ReplyBudget;
 import dev.cellguard.internal.retry.Fault;
 import dev.cellguard.internal.retry.Regions;
 import java.io.IOException;
@@ -18,8 +19,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.hadoop.hbase.client.Append;
-import org.apache.hadoop.hbase.client.Increment;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,21 +40,31 @@ final class CallDispatcher {
   private static final long BATCH_BYTES = 64 << 20;
 
   /**
-   * The most bytes of other writes that share a batch with an increment or append. The reply to
-   * those can point into the request, which HBase frees first. Netty keeps buffers of up to 4 MiB
-   * in a pool, but unmaps a larger one, and then the server crashes. The margin is for keys, and
-   * for neighbouring requests that share the buffer.
+   * The most bytes of a batch with an increment or append. The reply to those can point into the
+   * request, which HBase frees first. Netty unmaps a 4 MiB block of its pool that empties after it
+   * was a quarter full, and then the server crashes: 2.6.4 does at 1100 KiB, and not at 1000. Half
+   * of that leaves room for what is not weighed.
    */
-  private static final long BYTES_BESIDE_A_COUNTER = 1 << 20;
+  private static final long COUNTER_BATCH_BYTES = 512 << 10;
+
+  /** A smaller reply, such as a chunked value's envelope, is never worth fetching twice. */
+  private static final long BULKY_REPLY_BYTES = 64 << 10;
 
   private final Backend backend;
   private final Executor slow;
+  private final @Nullable ReplyBudget replyBudget;
   private final boolean asBatch;
   private final long batchBytes;
 
-  CallDispatcher(Backend backend, Executor slow, boolean asBatch, long requestPayloadBytes) {
+  CallDispatcher(
+      Backend backend,
+      Executor slow,
+      @Nullable ReplyBudget replyBudget,
+      boolean asBatch,
+      long requestPayloadBytes) {
     this.backend = backend;
     this.slow = slow;
+    this.replyBudget = replyBudget;
     this.asBatch = asBatch;
     // Half, since a batch also carries row keys, attributes and filters that are not weighed.
     this.batchBytes = Math.min(BATCH_BYTES, requestPayloadBytes / 2);
@@ -76,7 +87,6 @@ final class CallDispatcher {
     List<Call> sent = new ArrayList<>(calls.size());
     List<Request> requests = new ArrayList<>(calls.size());
     long bytes = 0;
-    long otherBytes = 0;
     boolean hasCounter = false;
     int next = 0;
     for (; next < calls.size(); next++) {
@@ -84,10 +94,8 @@ final class CallDispatcher {
       Request request = prepare(call);
       if (request != null) {
         bytes += call.requestBytes;
-        boolean isCounter = call.action instanceof Increment || call.action instanceof Append;
-        otherBytes += isCounter ? 0 : call.requestBytes;
         hasCounter |= Nonces.isNeededBy(call.action);
-        boolean isFull = bytes > batchBytes || (hasCounter && otherBytes > BYTES_BESIDE_A_COUNTER);
+        boolean isFull = bytes > batchBytes || (hasCounter && bytes > COUNTER_BATCH_BYTES);
         if (isFull && !sent.isEmpty()) {
           break;
         }
@@ -101,7 +109,7 @@ final class CallDispatcher {
     }
     Round round = new Round(sent, calls.subList(next, calls.size()));
     boolean mustGoAlone =
-        requests.get(0).mustAvoidCellBlock() && sent.get(0).requestBytes > BYTES_BESIDE_A_COUNTER;
+        requests.get(0).mustAvoidCellBlock() && sent.get(0).requestBytes > COUNTER_BATCH_BYTES;
     List<CompletableFuture<Reply>> replies =
         asBatch && !mustGoAlone
             ? backend.sendAll(requests)
@@ -182,7 +190,7 @@ final class CallDispatcher {
         } else if (call.finishesQuickly(requireNonNull(reply))) {
           finish(call, reply);
         } else {
-          slow.execute(() -> settleSlowly(call, reply));
+          handOver(call, reply);
           return;
         }
       } catch (Throwable e) {
@@ -199,6 +207,21 @@ final class CallDispatcher {
       } else {
         call.giveUp(Futures.unwrap(failure));
         fail(call, Futures.unwrap(failure));
+      }
+    }
+
+    private void handOver(Call call, Reply reply) {
+      ReplyBudget budget = call.action instanceof Get ? replyBudget : null;
+      long bytes = budget == null ? 0 : Result.getTotalSizeOfCells(reply.row());
+      if (budget == null || bytes < BULKY_REPLY_BYTES) {
+        slow.execute(() -> settleSlowly(call, reply));
+      } else if (budget.tryHold(bytes, this::settled)) {
+        try {
+          slow.execute(() -> budget.releaseAfter(bytes, () -> settleSlowly(call, reply)));
+        } catch (RejectedExecutionException closed) {
+          budget.release(bytes);
+          throw closed;
+        }
       }
     }
 

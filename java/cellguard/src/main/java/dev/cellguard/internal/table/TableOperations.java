@@ -6,6 +6,7 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.WaitingBackend;
 import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.concurrent.ReplyBudget;
 import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.monitor.TableMetrics;
 import dev.cellguard.internal.read.EnvelopeSearch;
@@ -198,6 +199,9 @@ public final class TableOperations {
   }
 
   private CallDispatcher dispatch(boolean asBatch) {
-    return new CallDispatcher(backend, slow, asBatch, state.encoder.requestPayloadBytes());
+    // A blocking call holds one reply for each of the user's threads, and a batch holds all of its.
+    boolean mayPileUp = !asBatch && slow == guard.workers().blocking();
+    ReplyBudget replies = mayPileUp ? guard.workers().replies() : null;
+    return new CallDispatcher(backend, slow, replies, asBatch, state.encoder.requestPayloadBytes());
   }
 }

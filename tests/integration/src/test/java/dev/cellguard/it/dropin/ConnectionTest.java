@@ -33,6 +33,7 @@ import org.apache.hadoop.hbase.client.HTable;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
@@ -220,6 +221,17 @@ class ConnectionTest extends Fixture {
     assertThat(table.getScanner(F, Q).next(9))
         .extracting(Result::value)
         .containsExactly(LARGE, inline, LARGE, LARGE, Bytes.add(LARGE, Q));
+  }
+
+  @Test
+  void aBatchWithACounterStaysBelowTheSizeThatCrashesAServer() throws Exception {
+    byte[] value = new byte[300 << 10];
+    Increment increment = new Increment(Q).addColumn(F, Q, 1);
+    List<Row> actions = List.of(increment, put("a", value), put("b", value), put("c", value));
+
+    guarded().getTable(name).batch(actions, new Object[actions.size()]);
+
+    assertThat(requests()).extracting(Requests.Seen::actions).containsExactly(2, 2, 2);
   }
 
   private static RowMutations counting(String row, byte[] value, boolean returnsCells)

@@ -8,14 +8,19 @@ import dev.cellguard.testing.ChildJvm;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.SampleData;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.zip.CRC32;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Durability;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
@@ -23,7 +28,10 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A scan holds about one row at a time, however many it is told to cache. */
+/**
+ * A scan holds about one row at a time, however many it is told to cache. Asynchronous gets hold
+ * only as many as fit, however many are started.
+ */
 class SmallHeapScanTest extends TableFixture {
   private static final int ROWS = 60;
   private static final int VALUE_BYTES = 20 * MIB;
@@ -46,7 +54,8 @@ class SmallHeapScanTest extends TableFixture {
 
     Process scan =
         ChildJvm.of(
-                List.of("-Xmx256m"),
+                // G1 never moves large arrays, so it can run out of space in a half-empty heap.
+                List.of("-Xmx256m", "-XX:+UseSerialGC"),
                 Scanner.class,
                 Integer.toString(EmbeddedHBase.shared().zooKeeperPort()),
                 scratch.name().toString(),
@@ -56,10 +65,11 @@ class SmallHeapScanTest extends TableFixture {
     String output = new String(scan.getInputStream().readAllBytes(), UTF_8);
 
     assertThat(output).contains(ROWS + " rows, CRC " + expected.getValue());
+    assertThat(output).contains("got " + (long) ROWS * VALUE_BYTES + " bytes");
     assertThat(scan.waitFor()).isZero();
   }
 
-  /** Scans the rows with a prefix, and prints their count and checksum. */
+  /** Scans the rows with a prefix, and prints their count and checksum. Then gets them. */
   static final class Scanner {
     public static void main(String[] arguments) throws IOException {
       Configuration conf = HBaseConfiguration.create();
@@ -78,6 +88,22 @@ class SmallHeapScanTest extends TableFixture {
         }
       }
       System.out.println(rows + " rows, CRC " + crc.getValue());
+      System.out.println("got " + getAll(conf, arguments[1], arguments[2]) + " bytes");
+    }
+
+    private static long getAll(Configuration conf, String table, String prefix) throws IOException {
+      try (AsyncConnection connection =
+          Cellguard.wrap(ConnectionFactory.createAsyncConnection(conf).join())) {
+        List<CompletableFuture<Integer>> lengths = new ArrayList<>();
+        for (int row = 10; row < 10 + ROWS; row++) {
+          lengths.add(
+              connection
+                  .getTable(TableName.valueOf(table))
+                  .get(new Get(Bytes.toBytes(prefix + row)))
+                  .thenApply(result -> result.rawCells()[0].getValueLength()));
+        }
+        return lengths.stream().mapToLong(CompletableFuture::join).sum();
+      }
     }
   }
 }
