@@ -73,6 +73,11 @@ public final class AsyncBackend implements Backend {
   }
 
   @Override
+  public boolean stopsAtCursors() {
+    return false;
+  }
+
+  @Override
   public RegionInfo regionOf(byte[] row) throws IOException {
     return Futures.await(stock.getRegionLocator().getRegionLocation(row)).getRegion();
   }

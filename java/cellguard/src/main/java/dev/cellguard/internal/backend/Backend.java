@@ -25,6 +25,9 @@ public interface Backend {
   /** Opens a scanner, whose calls block. */
   ResultScanner scan(Scan scan) throws IOException;
 
+  /** Whether a scanner stops at a cursor. The stock asynchronous one reads on behind it. */
+  boolean stopsAtCursors();
+
   /** The region that holds a row, from the client's cache if it is there. May block. */
   RegionInfo regionOf(byte[] row) throws IOException;
 

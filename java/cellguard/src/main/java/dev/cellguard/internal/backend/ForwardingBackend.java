@@ -22,6 +22,11 @@ public abstract class ForwardingBackend implements Backend {
   }
 
   @Override
+  public boolean stopsAtCursors() {
+    return delegate().stopsAtCursors();
+  }
+
+  @Override
   public RegionInfo regionOf(byte[] row) throws IOException {
     return delegate().regionOf(row);
   }

@@ -2,6 +2,7 @@ package dev.cellguard.internal.backend;
 
 import static java.util.Collections.singletonList;
 
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.requests.Actions;
 import java.io.IOException;
@@ -117,6 +118,11 @@ public final class SyncBackend implements Backend {
   @Override
   public ResultScanner scan(Scan scan) throws IOException {
     return stock.getScanner(scan);
+  }
+
+  @Override
+  public boolean stopsAtCursors() {
+    return ClientVersion.IS_HBASE_2;
   }
 
   @Override

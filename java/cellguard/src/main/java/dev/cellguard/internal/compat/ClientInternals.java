@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.Connection;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +88,15 @@ public final class ClientInternals {
       return found.invoke(holder);
     } catch (ReflectiveOperationException e) {
       throw unsupported(method, e);
+    }
+  }
+
+  /** Ends a paused scan. An older client can only resume it, for its consumer to end. */
+  public static void endScan(AdvancedScanResultConsumer.ScanResumer paused) {
+    if (ClientVersion.has(paused.getClass(), "terminate")) {
+      ask(paused, "terminate");
+    } else {
+      paused.resume();
     }
   }
 

@@ -39,7 +39,7 @@ public final class ClientVersion {
     }
   }
 
-  private static boolean has(Class<?> type, String method) {
+  static boolean has(Class<?> type, String method) {
     return Arrays.stream(type.getMethods()).anyMatch(found -> found.getName().equals(method));
   }
 }

@@ -79,8 +79,8 @@ public final class ReadPlan {
             false));
   }
 
-  /** Plans a Scan. */
-  public static ReadPlan of(Scan scan, Settings settings) {
+  /** Plans a Scan, for a scanner that may or may not stop at a cursor. */
+  public static ReadPlan of(Scan scan, Settings settings, boolean stopsAtCursors) {
     boolean limitsRawVersions = scan.isRaw() && scan.getMaxVersions() != Integer.MAX_VALUE;
     boolean countsCells =
         RowLimit.replacesStockLimit(scan)
@@ -95,7 +95,7 @@ public final class ReadPlan {
             countsCells,
             scan.getMaxResultsPerColumnFamily() >= 0,
             limitsRawVersions,
-            mayStartOver(scan, settings)));
+            stopsAtCursors && mayStartOver(scan, settings)));
   }
 
   /** Whether a {@link ChunkWatch} can bound what a scan wastes, and start it over unnoticed. */

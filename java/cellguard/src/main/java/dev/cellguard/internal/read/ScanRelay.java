@@ -4,6 +4,7 @@ import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -210,8 +211,18 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
     return backlog.poll();
   }
 
+  /** Rows that need no work go on together, since each delivery may have to wake the caller. */
   private List<Result> resolve(Result stored) throws IOException {
-    return resolver.tryPass(stored) ? Collections.singletonList(stored) : resolver.resolve(stored);
+    if (!resolver.tryPass(stored)) {
+      return resolver.resolve(stored);
+    }
+    List<Result> passed = new ArrayList<>(Collections.singleton(stored));
+    synchronized (this) {
+      while (!backlog.isEmpty() && !isUnwanted() && resolver.tryPass(backlog.element())) {
+        passed.add(backlog.remove());
+      }
+    }
+    return passed;
   }
 
   private void finish() {

@@ -42,7 +42,7 @@ final class ScanResolver implements ScanSteps {
   ScanResolver(TableReader reader, Backend backend, Scan scan) throws IOException {
     this.reader = reader;
     this.backend = backend;
-    this.plan = reader.plan(scan);
+    this.plan = ReadPlan.of(scan, reader.settings(), backend.stopsAtCursors());
     this.serverScan = plan.serverScan();
     this.scan = scan;
     this.template = serverScan == scan && scan.getLimit() <= 0 ? scan : new Scan(serverScan);

@@ -59,11 +59,6 @@ public final class TableReader {
     return ReadPlan.of(get, settings);
   }
 
-  /** Plans a Scan. */
-  public ReadPlan plan(Scan scan) {
-    return ReadPlan.of(scan, settings);
-  }
-
   /**
    * Whether a read has met a reclaimed version in this row that HBase still shows. The server's own
    * verdicts on such a row would contradict that read, and so are checked.

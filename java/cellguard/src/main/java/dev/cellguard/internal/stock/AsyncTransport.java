@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.AsyncTableBuilder;
@@ -89,7 +90,20 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   @Override
   public ResultScanner scan(Scan scan) {
-    return isOneLeg(scan) ? patient().getScanner(scan) : new ResumingScanner(progress(scan), scan);
+    long usualReplyBytes =
+        plain
+            .getConfiguration()
+            .getLong(
+                HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
+                HConstants.DEFAULT_HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE);
+    QueueingScanner scanner = new QueueingScanner(scan, usualReplyBytes);
+    scan(scan, scanner);
+    return scanner;
+  }
+
+  @Override
+  public boolean stopsAtCursors() {
+    return true;
   }
 
   /** Starts a scan that outlasts outages. */

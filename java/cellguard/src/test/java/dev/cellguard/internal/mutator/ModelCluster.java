@@ -307,6 +307,11 @@ final class ModelCluster implements Regions {
     }
 
     @Override
+    public boolean stopsAtCursors() {
+      return false;
+    }
+
+    @Override
     public boolean mayReplay() {
       return false;
     }

@@ -87,7 +87,7 @@ class ChunkWatchTest {
   }
 
   private static ChunkWatch watch(Scan scan) throws IOException {
-    ReadPlan plan = ReadPlan.of(scan, new Settings(new Configuration(false)));
+    ReadPlan plan = ReadPlan.of(scan, new Settings(new Configuration(false)), true);
     return requireNonNull(plan.newWatch(plan.serverScan()));
   }
 

@@ -39,7 +39,7 @@ class ReadPlanTest {
     Get get = new Get(NAME).addColumn(NAME, NAME);
     assertThat(ReadPlan.of(get, settings).serverGet()).isSameAs(get);
     Scan scan = new Scan().addColumn(NAME, NAME);
-    assertThat(ReadPlan.of(scan, settings).serverScan()).isSameAs(scan);
+    assertThat(ReadPlan.of(scan, settings, true).serverScan()).isSameAs(scan);
   }
 
   @Test
@@ -54,7 +54,7 @@ class ReadPlanTest {
 
   @Test
   void aPlainScanStartsWithoutAFilterAndIsWatched() throws IOException {
-    ReadPlan plan = ReadPlan.of(new Scan(), settings);
+    ReadPlan plan = ReadPlan.of(new Scan(), settings, true);
     Scan sent = plan.serverScan();
     assertThat(sent.getFilter()).isNull();
     assertThat(sent.isNeedCursorResult()).isTrue();
@@ -76,15 +76,22 @@ class ReadPlanTest {
   @ParameterizedTest
   @MethodSource("unfitToStartOver")
   void anyOtherHidesChunksFromTheStart(Scan scan) throws IOException {
-    ReadPlan plan = ReadPlan.of(scan, settings);
+    ReadPlan plan = ReadPlan.of(scan, settings, true);
     assertThat(plan.serverScan().getFilter()).isSameAs(StoredFilters.userColumns());
     assertThat(plan.newWatch(scan)).isNull();
   }
 
   @Test
+  void aScannerThatReadsPastCursorsIsFilteredFromTheStart() throws IOException {
+    assertThat(ReadPlan.of(new Scan(), settings, false).serverScan().getFilter())
+        .isEqualTo(StoredFilters.userColumns());
+  }
+
+  @Test
   void aRawScanThatCountsVersionsAndCellsNeverGetsAFilter() throws IOException {
     ReadPlan plan =
-        ReadPlan.of(new Scan().setRaw(true).readVersions(2).setBatch(3).setLimit(5), settings);
+        ReadPlan.of(
+            new Scan().setRaw(true).readVersions(2).setBatch(3).setLimit(5), settings, true);
     assertThat(plan.isReplayed()).isTrue();
     assertThat(plan.serverScan().getFilter()).isNull();
     assertThat(plan.serverScan().getLimit()).isNegative();
@@ -93,7 +100,7 @@ class ReadPlanTest {
   @Test
   void limitsAndVersionsMoveToTheClientWithTheFilter() throws IOException {
     Scan scan = new Scan().setFilter(needle()).setLimit(5).setMaxResultsPerColumnFamily(2);
-    Scan sent = ReadPlan.of(scan, settings).serverScan();
+    Scan sent = ReadPlan.of(scan, settings, true).serverScan();
     assertThat(sent.getLimit()).isNegative();
     assertThat(sent.getMaxResultsPerColumnFamily()).isNegative();
     assertThat(sent.getMaxVersions()).isEqualTo(Integer.MAX_VALUE);

@@ -86,6 +86,11 @@ class GarbageTest {
             .map(row -> Bytes.toString(row.getRow()))
             .isEqualTo(scan.getValue());
         assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(16 * MIB);
+
+        assertThat(drain(table.connectAsync().getTable(table.name()).getScanner(scan.getKey())))
+            .map(row -> Bytes.toString(row.getRow()))
+            .isEqualTo(scan.getValue());
+        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(16 * MIB);
       }
     }
   }
