@@ -108,9 +108,7 @@ class ExternalCommandsTest {
   private void gcReadsASnapshot(Connection stock, Path hbaseRoot) throws Exception {
     try (Admin admin = stock.getAdmin()) {
       admin.snapshot("nightly", table);
-      Outcome blind = run("gc");
-      assertThat(blind.status()).isEqualTo(5);
-      assertThat(blind.err()).contains("snapshot nightly", "--hbase-root").hasLineCount(1);
+      assertThat(json("gc").get("snapshots").getAsLong()).isEqualTo(1);
       shell("cellguard gc --json --hbase-root " + hbaseRoot.toUri() + " >report");
       assertThat(directory.resolve("report"))
           .content()

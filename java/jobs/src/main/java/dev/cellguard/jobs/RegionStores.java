@@ -6,6 +6,7 @@ import dev.cellguard.internal.maintenance.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hbase.HConstants;
@@ -69,6 +70,20 @@ public final class RegionStores {
    */
   public void merge(RowRange rows, boolean evenOneFile) throws IOException {
     forEachRegion(rows, region -> mergeRegion(region, evenOneFile));
+  }
+
+  /** The paths of a family's files in the table's first region, which is flushed if it has none. */
+  public Set<String> firstFiles(byte[] family) throws IOException {
+    Set<String> found = new HashSet<>();
+    forEachRegion(
+        RowRange.ofRow(schema.getTableName(), HConstants.EMPTY_START_ROW),
+        region -> {
+          if (files(region, family).isEmpty()) {
+            flushRegion(region);
+          }
+          found.addAll(files(region, family));
+        });
+    return found;
   }
 
   private void forEachRegion(RowRange rows, RegionWork work) throws IOException {

@@ -40,17 +40,20 @@ public final class StoredCells {
    */
   public void kept(Sink<Cell> cells) throws IOException {
     for (ColumnFamilyDescriptor family : families) {
-      kept(rows, family, cells, 1);
+      kept(rows, family, true, cells, 1);
+      // A raw scan can miss a live version. Under MIN_VERSIONS it lets a deleted one take its
+      // place,
+      // and from HBase 3.0.0 on an expired cell with the same timestamp.
+      kept(rows, family, false, cells, 1);
     }
   }
 
   /** An Append moves an envelope to a new version, and a resumed scan may show neither. */
-  private void kept(RowRange part, ColumnFamilyDescriptor family, Sink<Cell> cells, int attempt)
+  private void kept(
+      RowRange part, ColumnFamilyDescriptor family, boolean raw, Sink<Cell> cells, int attempt)
       throws IOException {
     if (context.scan(
-        table,
-        scan(part, family, StoredParts.envelopesWithBlocksElsewhere()).setRaw(true),
-        cells)) {
+        table, scan(part, family, StoredParts.envelopesWithBlocksElsewhere()).setRaw(raw), cells)) {
       return;
     }
     if (attempt == MAX_ATTEMPTS) {
@@ -58,7 +61,7 @@ public final class StoredCells {
           "regions of " + table + " keep moving while they are scanned; try at a quieter time");
     }
     for (RowRange region : context.cut(part)) {
-      kept(region, family, cells, attempt + 1);
+      kept(region, family, raw, cells, attempt + 1);
     }
   }
 

@@ -67,7 +67,7 @@ public final class GcCommand extends Subcommand {
       paramLabel = "URI",
       description =
           "The hbase.rootdir of this cluster or a peer, from which snapshots are read, unless the"
-              + " settings name it. It may be repeated.")
+              + " settings or the servers name it. It may be repeated.")
   private List<String> hbaseRoots = new ArrayList<>();
 
   @Override

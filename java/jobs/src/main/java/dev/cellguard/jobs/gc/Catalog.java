@@ -22,7 +22,6 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.SnapshotDescription;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
-import org.jspecify.annotations.Nullable;
 
 /** Lists the tables and snapshots of a cluster, which are all that can hold an envelope. */
 final class Catalog {
@@ -46,7 +45,7 @@ final class Catalog {
   record Snapshot(String name, long createdMs) implements Entry {}
 
   /** The entries at a moment when no cells were on their way from one to another. */
-  static Set<Entry> atRest(JobContext context, @Nullable HBaseFiles files) throws IOException {
+  static Set<Entry> atRest(JobContext context, HBaseFiles files) throws IOException {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (System.nanoTime() - deadline < 0) {
       if (!isBusy(context.admin())) {
@@ -77,9 +76,8 @@ final class Catalog {
     return false;
   }
 
-  private static Set<Entry> list(JobContext context, @Nullable HBaseFiles files)
-      throws IOException {
-    Set<Entry> entries = new HashSet<>(files == null ? Set.of() : files.snapshots());
+  private static Set<Entry> list(JobContext context, HBaseFiles files) throws IOException {
+    Set<Entry> entries = new HashSet<>(files.snapshots());
     for (SnapshotDescription snapshot : context.admin().listSnapshots()) {
       if (!snapshot.getTableName().isSystemTable()) {
         entries.add(new Snapshot(snapshot.getName(), snapshot.getCreationTime()));

@@ -2,6 +2,7 @@ package dev.cellguard.jobs.gc;
 
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.RegionStores;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,7 +11,6 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -33,12 +33,14 @@ import org.apache.hadoop.hbase.snapshot.SnapshotManifest;
 import org.apache.hadoop.hbase.snapshot.SnapshotReferenceUtil;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.Pair;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The snapshots under a cluster's {@code hbase.rootdir}, which is only ever read.
  *
  * <p>The servers cannot show a snapshot as it was taken: a clone compacts as it opens, which drops
- * expired cells, and the master leaves out of its list any snapshot that it fails to read.
+ * expired cells, and the master leaves out of its list any snapshot that it fails to read, or that
+ * an authorizer keeps from the user. So not even an empty list proves anything.
  */
 final class HBaseFiles {
   private final Configuration conf;
@@ -53,35 +55,59 @@ final class HBaseFiles {
   }
 
   /**
-   * Finds the cluster's directory by the id in it, among its setting and some other candidates.
-   *
-   * @param misses gets the reason why each candidate would not do
+   * Finds the cluster's directory by the id in it: among some candidates, its setting, and where
+   * its servers say that their files are. Refuses if none can be read.
    */
-  static Optional<HBaseFiles> find(JobContext cluster, List<String> others, List<String> misses)
-      throws IOException {
+  static HBaseFiles find(JobContext cluster, List<String> others) throws IOException {
     Configuration conf = cluster.stock().getConfiguration();
     String id =
         cluster
             .admin()
             .getClusterMetrics(EnumSet.of(ClusterMetrics.Option.CLUSTER_ID))
             .getClusterId();
-    List<String> candidates = new ArrayList<>(others);
-    candidates.add(conf.getTrimmed(HConstants.HBASE_DIR, ""));
+    List<String> named = new ArrayList<>(others);
+    named.add(conf.getTrimmed(HConstants.HBASE_DIR, ""));
+    Set<String> misses = new LinkedHashSet<>();
+    HBaseFiles found = firstOf(named, conf, id, misses);
+    if (found == null) {
+      found = firstOf(aboveMeta(cluster), conf, id, misses);
+    }
+    if (found == null) {
+      throw new RefusedException(
+          ("a snapshot may name any object, and only the hbase.rootdir of cluster " + id)
+              + (" shows all its snapshots, but " + String.join(", and ", misses))
+              + "; run as a user who may read that directory, name it with --hbase-root, or use"
+              + " --chunks-only");
+    }
+    return found;
+  }
+
+  private static @Nullable HBaseFiles firstOf(
+      List<String> candidates, Configuration conf, String id, Set<String> misses) {
     for (String candidate : candidates) {
       try {
         HBaseFiles found = new HBaseFiles(conf, new Path(candidate));
         if (found.clusterId().equals(id)) {
           found.snapshotDirectories();
-          return Optional.of(found);
+          return found;
         }
         misses.add(candidate + " is another cluster's");
       } catch (FileNotFoundException e) {
         misses.add(candidate + " has no readable " + HConstants.CLUSTER_ID_FILE_NAME);
       } catch (IOException | DeserializationException | IllegalArgumentException e) {
-        misses.add(candidate + " cannot be read: " + e.getMessage());
+        misses.add(candidate + " cannot be read: " + firstLine(e));
       }
     }
-    return Optional.empty();
+    return null;
+  }
+
+  /** No call returns the root, but a server names store files by their whole paths. */
+  private static List<String> aboveMeta(JobContext cluster) throws IOException {
+    return new RegionStores(cluster, cluster.admin().getDescriptor(TableName.META_TABLE_NAME))
+        .firstFiles(HConstants.CATALOG_FAMILY).stream()
+            .map(file -> file.replaceFirst("/data/hbase/meta/[^/]+/[^/]+/[^/]+$", ""))
+            .distinct()
+            .toList();
   }
 
   /** Lists the complete snapshots of users' tables, and refuses if one cannot be read. */

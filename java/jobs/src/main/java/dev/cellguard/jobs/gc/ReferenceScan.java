@@ -25,7 +25,6 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the objects of one owner that a cluster's tables and snapshots name.
@@ -45,8 +44,7 @@ final class ReferenceScan {
   private final UUID owner;
   private final Sink<ObjectId> reached;
   private final boolean mustFlush;
-  private final @Nullable HBaseFiles files;
-  private final List<String> whyNoFiles = new ArrayList<>();
+  private final HBaseFiles files;
 
   /** Snapshots of one table share most of their files, and each is read once. */
   private final Set<String> readFiles = new HashSet<>();
@@ -64,7 +62,7 @@ final class ReferenceScan {
     this.owner = owner;
     this.reached = reached;
     this.mustFlush = options.execute() && options.grace().compareTo(FLUSHED_WITHIN) < 0;
-    this.files = HBaseFiles.find(context, options.hbaseRoots(), whyNoFiles).orElse(null);
+    this.files = HBaseFiles.find(context, options.hbaseRoots());
   }
 
   /** Throws unless the scan is complete. Returns how many snapshots the cluster has. */
@@ -121,14 +119,6 @@ final class ReferenceScan {
   }
 
   private void scanSnapshot(Snapshot snapshot) throws IOException {
-    if (files == null) {
-      throw new RefusedException(
-          ("snapshot " + snapshot.name() + " of cluster " + context.maintenance().clusterId())
-              + " may name any object, and is read from that cluster's hbase.rootdir, but "
-              + String.join(", and ", whyNoFiles)
-              + "; name the directory with --hbase-root and run as a user who may read it, or use"
-              + " --chunks-only");
-    }
     try {
       List<StoreFileTask.Part> parts = files.storeFiles(snapshot.name(), readFiles);
       runner.run("mark " + snapshot.name(), context, new StoreFileTask(owner), parts, reached);

@@ -63,6 +63,21 @@ class CollectingTest extends ExternalFixture {
   }
 
   @Test
+  void aLiveVersionThatARawScanLeavesOutHoldsItsObject() throws IOException {
+    try (ScratchTable expiring =
+            tableWith(
+                family -> family.setMaxVersions(3).setMinVersions(1).setTimeToLive(DAY_SECONDS));
+        Table table = stock.getTable(expiring.name())) {
+      write(guarded, expiring.name(), put("r", 1, value));
+      table.put(put("r", 2, FAMILY));
+      table.delete(new Delete(Bytes.toBytes("r")).addColumn(FAMILY, COLUMN, 2));
+
+      assertThat(collect().due()).isZero();
+      assertSame(read(guarded, expiring.name(), get("r")), value);
+    }
+  }
+
+  @Test
   void anObjectGoesOnlyOnExecuteAndAfterAQuarantineInWhichItCanBeRead() throws IOException {
     write(guarded, name, put("r", value));
     byte[] backup = CellUtil.cloneValue(storedCell(name, "r"));

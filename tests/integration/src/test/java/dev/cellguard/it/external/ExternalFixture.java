@@ -1,6 +1,7 @@
 package dev.cellguard.it.external;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.StoredForm;
@@ -156,6 +157,7 @@ abstract class ExternalFixture {
 
   static ObjectCollector.Totals collect(
       Configuration conf, TaskRunner runner, ObjectCollector.Options options) throws IOException {
+    assumeFalse(Boolean.getBoolean("cellguard.test.container"), "gc reads the server's files");
     try (JobContext context = JobContext.open(conf)) {
       return ObjectCollector.run(context, runner, options).orElseThrow();
     }

@@ -138,10 +138,38 @@ class SnapshotsTest extends ExternalFixture {
     }
 
     Configuration misled = configuration("hbase.rootdir=" + temp.toUri());
-    assertRefused(misled, "--hbase-root");
-    Options told =
-        new Options(Duration.ZERO, Peers.REFUSE, true, List.of(hbase.toUri().toString()));
-    assertThat(collect(misled, THREADS, told)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 1));
+    assertThat(collect(misled, THREADS)).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 1));
+  }
+
+  @Test
+  void aMasterThatListsNoSnapshotIsNotBelieved() throws IOException {
+    try (ScratchTable scratch = tableWith(family -> family)) {
+      write(guarded, scratch.name(), put("r", external(1)));
+      admin.snapshot("nightly", scratch.name());
+    }
+    Path hbase = server().rootDirectory();
+    Path mount = Files.createDirectory(temp.resolve("mount"));
+    for (String directory : List.of(".hbase-snapshot", "archive", "data")) {
+      Files.createSymbolicLink(mount.resolve(directory), hbase.resolve(directory));
+    }
+    Path info = hbase.resolve(".hbase-snapshot/nightly/.snapshotinfo");
+    Files.move(hbase.resolve("hbase.id"), mount.resolve("hbase.id"));
+    try {
+      Path aside = Files.move(info, temp.resolve("aside"));
+      try {
+        assertThat(admin.listSnapshots()).isEmpty();
+        assertRefused(configuration(), "--hbase-root");
+      } finally {
+        Files.move(aside, info);
+      }
+
+      Options told =
+          new Options(Duration.ZERO, Peers.REFUSE, true, List.of(mount.toUri().toString()));
+      assertThat(collect(configuration(), THREADS, told))
+          .isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 1));
+    } finally {
+      Files.move(mount.resolve("hbase.id"), hbase.resolve("hbase.id"));
+    }
   }
 
   private void assertRefused(Configuration conf, String why) throws IOException {
