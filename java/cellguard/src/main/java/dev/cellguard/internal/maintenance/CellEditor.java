@@ -120,8 +120,7 @@ public final class CellEditor {
    * False if it has changed.
    */
   public boolean unwrap(Cell tagged) throws IOException {
-    Rewrite version = new Rewrite(table, tagged);
-    return cells.isGone(tagged) ? version.delete() : withValueOf(tagged, version::unwrap);
+    return withValueOf(tagged, new Rewrite(table, tagged)::unwrap);
   }
 
   /** Writes a version again as the settings now say, unless it has changed. */

@@ -1,7 +1,7 @@
 package dev.cellguard.internal.maintenance;
 
-import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.reclaim.RowSweeper;
+import dev.cellguard.internal.table.SweepAccess;
 import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,12 +20,12 @@ public final class RowCleaner {
   /** A compaction settles only what had been flushed. By default HBase flushes within an hour. */
   private static final long FLUSHED_WITHIN_MS = TimeUnit.DAYS.toMillis(1);
 
-  private final Backend backend;
+  private final SweepAccess table;
   private final ColumnFamilyDescriptor[] families;
   private long settledMs;
 
   RowCleaner(TableOperations table, TableDescriptor schema) {
-    this.backend = table.backend();
+    this.table = new SweepAccess(table);
     this.families = schema.getColumnFamilies();
   }
 
@@ -59,7 +59,7 @@ public final class RowCleaner {
   public List<Cell> newerThanTheirChunks(byte[] row) throws IOException {
     List<Cell> moved = new ArrayList<>();
     for (ColumnFamilyDescriptor family : families) {
-      moved.addAll(new RowSweeper(backend, row, family.getName()).movedEnvelopes(family));
+      moved.addAll(new RowSweeper(table, row, family.getName()).movedEnvelopes(family));
     }
     return moved;
   }
@@ -67,7 +67,7 @@ public final class RowCleaner {
   private long sweep(byte[] row, long settledMs, boolean execute) throws IOException {
     long bytes = 0;
     for (ColumnFamilyDescriptor family : families) {
-      bytes += new RowSweeper(backend, row, family.getName()).sweepAll(family, settledMs, execute);
+      bytes += new RowSweeper(table, row, family.getName()).sweepAll(family, settledMs, execute);
     }
     return bytes;
   }

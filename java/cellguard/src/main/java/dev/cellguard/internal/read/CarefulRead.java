@@ -3,19 +3,15 @@ package dev.cellguard.internal.read;
 import static java.util.stream.Collectors.toList;
 
 import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.Label;
 import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.WriteId;
-import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.filter.FilterReplay;
 import dev.cellguard.internal.filter.StoredFilters;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,16 +21,11 @@ import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.KeyValue;
-import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.Delete;
-import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.Filter;
-import org.apache.hadoop.hbase.io.TimeRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +49,7 @@ final class CarefulRead {
   private final Scan sent;
   private final @Nullable Envelope contested;
   private final SideReads reads;
+  private final ReturnedVersions returned;
 
   /** The receipt of each write whose blocks are known to be gone. */
   private final Map<WriteId, Cell> receipts = new HashMap<>();
@@ -77,10 +69,21 @@ final class CarefulRead {
     this.sent = sent;
     this.contested = contested;
     this.reads = new SideReads(backend, sent);
+    this.returned = new ReturnedVersions(reader, backend, sent);
   }
 
   /** The row as it is stored, with any chunks that came along. */
   Result run() throws IOException {
+    while (true) {
+      int before = returned.uncovered();
+      Result row = read();
+      if (returned.uncovered() == before || before >= MAX_PASSES) {
+        return row;
+      }
+    }
+  }
+
+  private Result read() throws IOException {
     // Only a version that is there after its receipt was seen has come back. Any other was merely
     // replaced, and to leave it out would hide its successor.
     int passes = 0;
@@ -97,7 +100,7 @@ final class CarefulRead {
           && CellUtil.matchingColumn(userCells.get(from), userCells.get(to))) {
         to++;
       }
-      List<Cell> left = survivors(userCells.subList(from, to));
+      List<Cell> left = returned.survivors(userCells.subList(from, to), receipts);
       cells.addAll(sent.hasFilter() ? left : VersionLimit.apply(left, sent.getMaxVersions()));
     }
     List<Cell> kept = cells.isEmpty() ? cells : filter(cells);
@@ -144,6 +147,10 @@ final class CarefulRead {
     sent.getColumnFamilyTimeRange()
         .forEach((family, at) -> scan.setColumnFamilyTimeRange(family, at.getMin(), at.getMax()));
     sent.getFamilyMap().keySet().forEach(scan::addFamily);
+    if (contested == null) {
+      // Under MIN_VERSIONS a server shows one version more of a column that is asked for by name.
+      scan.setFamilyMap(sent.getFamilyMap());
+    }
     Filter columns =
         ReadPlan.namesOnlyUserColumns(sent.getFamilyMap())
             ? StoredFilters.columns(
@@ -176,82 +183,6 @@ final class CarefulRead {
     return receipts.size() > known;
   }
 
-  /** The versions of one column that would be left had HBase dropped the reclaimed ones. */
-  private List<Cell> survivors(List<Cell> versions) throws IOException {
-    List<Cell> left = new ArrayList<>();
-    for (Cell cell : versions) {
-      Envelope envelope = envelopeIn(cell);
-      Cell receipt = envelope == null ? null : receipts.get(envelope.id());
-      if (envelope == null || receipt == null) {
-        left.add(cell);
-      } else if (!sent.isRaw()) {
-        if (!reads.isCurrent(envelope)) {
-          // A read of the past has met a surplus version, and the older ones are surplus too.
-          break;
-        }
-        boolean isLast = cell == versions.get(versions.size() - 1);
-        left.addAll(passBy(envelope, receipt, isLast));
-      }
-    }
-    return left;
-  }
-
-  /**
-   * Deals with a reclaimed version that a read of the present shows. It takes one of the places
-   * that its family has for versions, and this returns the version that it has pushed out, if any.
-   */
-  private List<Cell> passBy(Envelope envelope, Cell receipt, boolean isLast) throws IOException {
-    Cell cell = envelope.cell();
-    Label label = Label.parse(receipt);
-    long from =
-        sent.getColumnFamilyTimeRange()
-            .getOrDefault(CellUtil.cloneFamily(cell), sent.getTimeRange())
-            .getMin();
-    List<Cell> older = reads.cells(reads.columnOf(cell).setTimeRange(0, cell.getTimestamp()));
-    boolean coversDead = !older.isEmpty() && isDead(older.get(0), label);
-    boolean pushesOut =
-        isLast && !coversDead && !older.isEmpty() && older.get(0).getTimestamp() >= from;
-    // An Append moves an envelope, and is about to put the whole value in its place.
-    boolean isMoved = envelope.tailBytes() > 0 || cell.getTimestamp() != receipt.getTimestamp();
-    boolean shouldGo = pushesOut || (label != null && label.stampedByServer && !coversDead);
-    if (isMoved || !shouldGo || !delete(cell)) {
-      reader.noteReclaimedVersionIn(sent.getStartRow());
-    }
-    return pushesOut ? older : Collections.emptyList();
-  }
-
-  /** Whether the version just below a reclaimed one would have been dropped along with it. */
-  private boolean isDead(Cell older, @Nullable Label receipt) throws IOException {
-    Envelope envelope = envelopeIn(older);
-    return receipt == null
-        || receipt.outlived(older)
-        || (envelope != null && reads.receiptOf(envelope) != null);
-  }
-
-  /**
-   * Has HBase forget a version, if this user may write. The marker also masks a later put at its
-   * timestamp, so it is used only where none is to be expected or a value is at stake. It is not
-   * logged, because a peer may have the version whole.
-   */
-  private boolean delete(Cell version) throws IOException {
-    byte[] family = CellUtil.cloneFamily(version);
-    byte[] qualifier = CellUtil.cloneQualifier(version);
-    Delete marker =
-        new Delete(sent.getStartRow())
-            .addColumn(family, qualifier, version.getTimestamp())
-            .setDurability(Durability.SKIP_WAL);
-    CheckAndMutate ifUnchanged =
-        CheckAndMutate.newBuilder(sent.getStartRow())
-            .ifEquals(family, qualifier, CellUtil.cloneValue(version))
-            .timeRange(TimeRange.at(version.getTimestamp()))
-            .build(marker);
-    try {
-      return Futures.await(backend.send(Request.of(ifUnchanged))).verdict().isSuccess();
-    } catch (DoNotRetryIOException notAllowed) {
-      return false;
-    }
-  }
-
   private List<Cell> filter(List<Cell> cells) throws IOException {
     FilterReplay replay = new FilterReplay(sent);
     replay.startRow(cells.get(0));
@@ -259,7 +190,7 @@ final class CarefulRead {
   }
 
   /** A cell that cannot be parsed is left for the query to report, if it wants that cell. */
-  private static @Nullable Envelope envelopeIn(Cell cell) {
+  static @Nullable Envelope envelopeIn(Cell cell) {
     try {
       Envelope envelope = Envelope.parse(cell);
       return envelope == null || envelope.placement() == Placement.INLINE ? null : envelope;

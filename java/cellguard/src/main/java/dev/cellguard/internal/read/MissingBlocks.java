@@ -85,14 +85,17 @@ public final class MissingBlocks {
 
   /** The same for a strongly consistent scan of one whole row. */
   Result readAgain(Scan sent) throws IOException {
-    return needsCare()
-        ? new CarefulRead(reader, backend, sent, contested).run()
-        : backend.scanRow(sent);
+    return needsCare() ? readCarefully(sent) : backend.scanRow(sent);
   }
 
   /** The server's reply to a Get, had it dropped every reclaimed version. */
   public Result readCarefully(Get sent) throws IOException {
-    return new CarefulRead(reader, backend, new Scan(sent), contested).run();
+    return readCarefully(new Scan(sent));
+  }
+
+  /** The same for a strongly consistent scan of one whole row. */
+  Result readCarefully(Scan sent) throws IOException {
+    return new CarefulRead(reader, backend, sent, contested).run();
   }
 
   /** What a stream throws, since it cannot start over. */

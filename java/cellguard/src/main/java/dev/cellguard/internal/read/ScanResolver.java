@@ -1,15 +1,15 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.Backend;
-import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.filter.FilterReplay;
 import dev.cellguard.internal.messages.ReadFailures;
 import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Consistency;
 import org.apache.hadoop.hbase.client.PackagePrivateFieldAccessor;
@@ -39,6 +39,9 @@ final class ScanResolver implements ScanSteps {
   /** The last cell of the previous result, if its row may go on. */
   private @Nullable Cell lastOfOpenRow;
 
+  /** The previous result, if its last column was read again and may go on. */
+  private @Nullable RowPart renewed;
+
   ScanResolver(TableReader reader, Backend backend, Scan scan) throws IOException {
     this.reader = reader;
     this.backend = backend;
@@ -66,7 +69,8 @@ final class ScanResolver implements ScanSteps {
 
   @Override
   public boolean tryPass(Result stored) {
-    boolean isAnswer = plan.isAnswer(stored) && (limit == null || limit.admits(stored));
+    boolean isAnswer =
+        renewed == null && plan.isAnswer(stored) && (limit == null || limit.admits(stored));
     if (isAnswer) {
       remember(stored);
     }
@@ -148,20 +152,42 @@ final class ScanResolver implements ScanSteps {
 
   private List<Cell> resolveCells(Result stored, @Nullable FilterReplay filter) throws IOException {
     MissingBlocks misses = new MissingBlocks(reader, backend, template);
-    Result current = stored;
+    RowPart part = renewed == null ? RowPart.of(stored, lastOfOpenRow) : renewed.next(stored);
+    if (filter != null && !part.isWholeRow()) {
+      part = withoutReturned(part, misses);
+    }
+    Result current = part.cells();
     Query origin = scan;
     while (true) {
       try {
         RowResolver row =
             new RowResolver(reader, backend, plan, origin, plan.withinVersionLimit(current));
-        return origin == scan ? row.resolve(filter) : row.resolveAlone();
+        List<Cell> cells = origin == scan ? row.resolve(filter) : row.resolveAlone();
+        renewed = part.owesVersions() ? part : null;
+        return cells;
       } catch (MissingChunkException miss) {
         misses.note(miss);
         Scan again = wholeRow(stored.getRow());
         origin = again;
-        current = refresh(stored, current, misses.readAgain(again), miss.envelope());
+        current = misses.readAgain(again);
+        if (!part.isWholeRow()) {
+          part = refresh(part, current, miss.envelope().cell());
+          current = part.cells();
+        }
       }
     }
+  }
+
+  /** A filter cannot take back what it has seen of a row, so it must not come upon these. */
+  private RowPart withoutReturned(RowPart part, MissingBlocks misses) throws IOException {
+    RowPart left = part;
+    for (Cell cell : part.cells().isEmpty() ? new Cell[0] : part.cells().rawCells()) {
+      if (!Marks.isReserved(cell) && reader.isGone(backend, scan, cell)) {
+        Result row = misses.readCarefully(wholeRow(CellUtil.cloneRow(cell)));
+        left = left.renew(cell, columnOf(row, cell));
+      }
+    }
+    return left;
   }
 
   private Scan wholeRow(byte[] row) throws IOException {
@@ -178,42 +204,21 @@ final class ScanResolver implements ScanSteps {
     return again.setConsistency(Consistency.STRONG).setReplicaId(-1);
   }
 
-  /** What takes a result's place once its row has been read again. */
-  private Result refresh(Result first, Result current, Result row, Envelope missed)
-      throws IOException {
-    Cell delivered = lastOfOpenRow;
-    if (delivered != null && !CellUtil.matchingRows(delivered, first.getRow())) {
-      delivered = null;
-    }
-    if (delivered == null && !first.mayHaveMoreCellsInRow()) {
-      return row;
-    }
-    // Other parts of this row have their own results, so only the column in question is renewed.
-    Cell stale = missed.cell();
-    List<Cell> fresh =
-        row.getColumnCells(CellUtil.cloneFamily(stale), CellUtil.cloneQualifier(stale));
+  /** Other parts of the row have their own results, so only the column in question is renewed. */
+  private RowPart refresh(RowPart part, Result row, Cell stale) throws IOException {
+    List<Cell> fresh = columnOf(row, stale);
     if (replay != null && fresh.stream().noneMatch(cell -> CellUtil.matchingValue(cell, stale))) {
       throw ReadFailures.recordRefusal(
           backend.table(),
           stale,
           "it was replaced while its row was being filtered in parts; scan again");
     }
-    List<Cell> cells = new ArrayList<>();
-    int slots = 0;
-    for (Cell cell : current.rawCells()) {
-      if (CellUtil.matchingColumn(cell, stale)) {
-        slots++;
-      } else {
-        cells.add(cell);
-      }
-    }
-    CellComparator order = CellComparator.getInstance();
-    for (Cell cell : fresh) {
-      if ((delivered == null || order.compare(cell, delivered) > 0) && slots-- > 0) {
-        cells.add(cell);
-      }
-    }
-    cells.sort(order);
-    return Copies.withCells(current, cells);
+    return part.renew(stale, fresh);
+  }
+
+  private static List<Cell> columnOf(Result row, Cell cell) {
+    List<Cell> column = new ArrayList<>(row.isEmpty() ? Collections.emptyList() : row.listCells());
+    column.removeIf(other -> !CellUtil.matchingColumn(other, cell));
+    return column;
   }
 }

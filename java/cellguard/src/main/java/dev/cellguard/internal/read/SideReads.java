@@ -46,9 +46,18 @@ final class SideReads {
         .addColumn(CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell));
   }
 
-  /** See {@link ReservedCells#receiptOf}. */
+  /** As {@link ReservedCells#receiptOf}, but whether the label stands is the server's to say. */
   @Nullable Cell receiptOf(Envelope envelope) throws IOException {
-    return labelAndReceipt(envelope).receiptOf(envelope);
+    ReservedCells raw = labelAndReceipt(envelope);
+    Cell receipt = raw.receiptOf(envelope);
+    if (receipt != null || raw.get(envelope.names().receipt) == null) {
+      return receipt;
+    }
+    // A delete marker has no ACL, so a user with only the cell's sees the label that it masks.
+    Cell cell = envelope.cell();
+    Get label = familyOf(cell).addColumn(CellUtil.cloneFamily(cell), envelope.names().label);
+    boolean stands = cells(label).stream().anyMatch(it -> it.getValueLength() > 0);
+    return stands ? null : raw.get(envelope.names().receipt);
   }
 
   /** Whether the row has ever had the write's label, as far as a raw read shows. */

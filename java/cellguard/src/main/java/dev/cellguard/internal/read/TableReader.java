@@ -124,9 +124,14 @@ public final class TableReader {
         cells.add(decode(envelope, reserved));
         decodedBytes += envelope.valueBytes();
       } catch (MissingChunkException miss) {
-        if (reserved.receiptOf(envelope) == null) {
+        Cell receipt = reserved.receiptOf(envelope);
+        if (receipt == null) {
           throw ReadFailures.recordCorruption(
               table, cell, miss.getMessage() + ", unless the row was read with only some columns");
+        }
+        Cell appended = ReturnedVersions.appendedIn(table, stored, envelope, receipt);
+        if (appended != null) {
+          cells.add(appended);
         }
       }
     }

@@ -39,6 +39,9 @@ final class BlockSet {
   /** What a raw read shows of its label, whose fate its chunks share. */
   boolean hasMarker;
 
+  /** Its label or, in format 1, a chunk, as a read with tags showed it. */
+  @Nullable Cell tagged;
+
   private @Nullable Cell rawLabel;
 
   private final Set<byte[]> listedChunks = new TreeSet<>(Bytes.BYTES_COMPARATOR);
@@ -66,12 +69,13 @@ final class BlockSet {
     return !isIntact ? 0 : listedChunks.isEmpty() ? label.chunkBytes : listedBytes;
   }
 
-  /** Takes a cell of its label's column from a raw read, newest first. */
+  /** Takes a cell of its label's column from a raw read with tags, newest first. */
   void addRawLabel(Cell cell) {
     if (cell.getType() != Cell.Type.Put) {
       hasMarker = true;
     } else if (rawLabel == null) {
       rawLabel = cell;
+      tagged = cell;
     }
   }
 

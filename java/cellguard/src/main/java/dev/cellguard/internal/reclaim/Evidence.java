@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Evidence {
   /** What has become of a set's envelope. */
   enum Fate {
-    /** A read returns it. */
+    /** A read returns it, or may. */
     LIVE,
     /** It is deleted, expired or surplus, and HBase has not dropped it yet. */
     STORED,
@@ -39,6 +39,7 @@ final class Evidence {
 
   private final Map<WriteId, Cell> visibleEnvelopes = new HashMap<>();
   private final Map<WriteId, Cell> storedEnvelopes = new HashMap<>();
+  private final List<Cell> returned = new ArrayList<>();
   private final SortedSet<Cell> visible = new TreeSet<>(CellComparator.getInstance());
   private final NavigableSet<Cell> stored = new TreeSet<>(CellComparator.getInstance());
   private final Map<Long, List<Cell>> putsByTimestamp = new HashMap<>();
@@ -49,6 +50,16 @@ final class Evidence {
       visible.add(cell);
       index(cell, visibleEnvelopes);
     }
+  }
+
+  /** The set's envelope, if the read of all versions returned it. */
+  @Nullable Cell visibleEnvelopeOf(BlockSet set) {
+    return visibleEnvelopes.get(set.id);
+  }
+
+  /** Takes a visible envelope whose blocks were reclaimed before HBase brought it back. */
+  void addReturned(Cell envelope) {
+    returned.add(envelope);
   }
 
   /** Takes a raw read. */
@@ -76,8 +87,16 @@ final class Evidence {
     if (visibleEnvelopes.containsKey(set.id)) {
       return Fate.LIVE;
     }
-    if (storedEnvelopes.containsKey(set.id)) {
-      return Fate.STORED;
+    Cell envelope = storedEnvelopes.get(set.id);
+    if (envelope != null) {
+      // Readers pass a returned version by, and so see a later write that it has pushed out.
+      boolean isCovered =
+          returned.stream()
+              .anyMatch(
+                  above ->
+                      CellUtil.matchingColumn(above, envelope)
+                          && above.getTimestamp() > envelope.getTimestamp());
+      return isCovered ? Fate.LIVE : Fate.STORED;
     }
     return shadowOf(set) == null ? Fate.GONE : Fate.SHADOWED;
   }

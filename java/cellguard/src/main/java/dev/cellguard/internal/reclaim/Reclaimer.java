@@ -49,7 +49,7 @@ public final class Reclaimer {
   private static final long DRAIN_SECONDS = 30;
   private static final int ROWS_PER_LISTING = 500;
 
-  private final Function<TableName, Backend> backends;
+  private final Function<TableName, SweptTable> tables;
   private final ExecutorService thread = Workers.pool("cellguard-reclaimer", 1);
   private final CountDownLatch closing = new CountDownLatch(1);
   private final ThrottledWarning failures = new ThrottledWarning();
@@ -57,9 +57,9 @@ public final class Reclaimer {
   private Map<TableName, Set<Cell>> queue = new HashMap<>();
   private int queued;
 
-  /** {@code backends} must give tables that stay usable until {@link #close} has returned. */
-  public Reclaimer(Function<TableName, Backend> backends) {
-    this.backends = backends;
+  /** {@code tables} must give ones that stay usable until {@link #close} has returned. */
+  public Reclaimer(Function<TableName, SweptTable> tables) {
+    this.tables = tables;
   }
 
   /** Queues the column of a cell or delete marker that was just acknowledged. Never blocks. */
@@ -111,7 +111,7 @@ public final class Reclaimer {
     batch.forEach(
         (table, columns) -> {
           try {
-            sweep(backends.apply(table), columns);
+            sweep(tables.apply(table), columns);
           } catch (TableNotFoundException | TableNotEnabledException gone) {
             // Dropping or disabling a table just after writing to it is no cause for a warning.
           } catch (IOException | RuntimeException e) {
@@ -120,14 +120,15 @@ public final class Reclaimer {
         });
   }
 
-  private void sweep(Backend backend, Set<Cell> columns) throws IOException {
+  private void sweep(SweptTable table, Set<Cell> columns) throws IOException {
+    Backend backend = table.backend();
     List<Family> families = new ArrayList<>();
     Cell previous = null;
     for (Cell column : columns) {
       if (previous == null
           || !CellUtil.matchingRows(previous, column)
           || !CellUtil.matchingFamily(previous, column)) {
-        families.add(new Family(backend, column));
+        families.add(new Family(table, column));
       }
       families.get(families.size() - 1).qualifiers.add(CellUtil.cloneQualifier(column));
       previous = column;
@@ -156,9 +157,9 @@ public final class Reclaimer {
     final RowSweeper sweeper;
     final Set<byte[]> qualifiers = new TreeSet<>(Bytes.BYTES_COMPARATOR);
 
-    Family(Backend backend, Cell column) {
+    Family(SweptTable table, Cell column) {
       this.row = CellUtil.cloneRow(column);
-      this.sweeper = new RowSweeper(backend, row, CellUtil.cloneFamily(column), true);
+      this.sweeper = new RowSweeper(table, row, CellUtil.cloneFamily(column), true);
     }
   }
 

@@ -1,13 +1,11 @@
 package dev.cellguard.internal.reclaim;
 
-import static java.util.stream.Collectors.toList;
-
 import dev.cellguard.internal.codec.WriteId;
+import dev.cellguard.internal.requests.CellTags;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Durability;
@@ -25,6 +23,7 @@ final class Removal {
   private final byte[] family;
   private final Put put;
   private final Delete delete;
+  private final List<Put> receipts = new ArrayList<>();
   private final List<WriteId> ids = new ArrayList<>();
   private long bytes;
 
@@ -59,7 +58,10 @@ final class Removal {
       delete.addColumns(family, set.names().receipt, hiddenFrom);
     } else if (set.isIntact) {
       byte[] receipt = set.label.toReceipt(nowMs, evidence.olderAndDead(set));
-      put.addColumn(family, set.names().receipt, set.timestamps.last(), receipt);
+      Put own = new Put(put.getRow()).setDurability(Durability.SKIP_WAL);
+      own.addColumn(family, set.names().receipt, set.timestamps.last(), receipt);
+      // Whoever may read the envelope must see its receipt.
+      receipts.add(set.tagged == null ? own : CellTags.withAclOf(set.tagged, own));
     }
   }
 
@@ -74,7 +76,11 @@ final class Removal {
   }
 
   RowMutations mutations() throws IOException {
-    return RowMutations.of(
-        Stream.<Mutation>of(put, delete).filter(it -> !it.isEmpty()).collect(toList()));
+    List<Mutation> all = new ArrayList<>();
+    all.add(put);
+    all.addAll(receipts);
+    all.add(delete);
+    all.removeIf(Mutation::isEmpty);
+    return RowMutations.of(all);
   }
 }

@@ -13,6 +13,7 @@ import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.monitor.Monitor;
+import dev.cellguard.internal.requests.CellTags;
 import dev.cellguard.metrics.Metric;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
@@ -58,21 +60,27 @@ public final class RowSweeper {
 
   private static final int OLDEST_RECEIPTS = 20;
 
+  /** How often a job starts a family again, when another sweep or a write has got in between. */
+  private static final int MAX_ATTEMPTS = 5;
+
+  private final SweptTable table;
   private final Backend backend;
   private final byte[] row;
   private final byte[] family;
 
   private final boolean cachesBlocks;
+  private boolean wasOvertaken;
 
   /** Creates a job's sweeper for one family of a row, which it leaves out of the block cache. */
-  public RowSweeper(Backend backend, byte[] row, byte[] family) {
-    this(backend, row, family, false);
+  public RowSweeper(SweptTable table, byte[] row, byte[] family) {
+    this(table, row, family, false);
   }
 
   /** A connection comes back to a hot row again and again, and so wants its blocks cached. */
-  RowSweeper(Backend backend, byte[] row, byte[] family, boolean cachesBlocks) {
+  RowSweeper(SweptTable table, byte[] row, byte[] family, boolean cachesBlocks) {
     this.cachesBlocks = cachesBlocks;
-    this.backend = backend;
+    this.table = table;
+    this.backend = table.backend();
     this.row = row;
     this.family = family;
   }
@@ -91,14 +99,16 @@ public final class RowSweeper {
     List<byte[]> named = new ArrayList<>(qualifiers);
     named.removeIf(name -> sets.stream().noneMatch(set -> set.label.names(name)));
     sets.removeIf(set -> named.stream().noneMatch(set.label::names));
-    keepFewReceipts(sets);
     if (sets.isEmpty()) {
       return;
     }
     Filter columns = StoredFilters.columns(named);
     Filter envelopes = StoredFilters.keysAndEnvelopes(columns);
-    Evidence evidence = withoutLive(sets, envelopes);
-    // A marker without a set's visibility label does not mask it, and a second would not either.
+    Evidence evidence = withoutLive(sets, envelopes, true);
+    keepFewReceipts(sets);
+    readRawLabels(sets);
+    // A marker without the visibility label would mask nothing, and a receipt show the row to all.
+    sets.removeIf(set -> set.tagged != null && CellTags.hasVisibilityLabel(set.tagged));
     sets.removeIf(set -> set.awaitsCompaction() || (set.isIntact && set.hasMarker));
     gather(evidence, sets, columns, envelopes, true);
     sets.removeIf(set -> !evidence.showsColumnOf(set));
@@ -123,6 +133,17 @@ public final class RowSweeper {
    */
   public long sweepAll(ColumnFamilyDescriptor schema, long settledMs, boolean execute)
       throws IOException {
+    long bytes = 0;
+    int attempts = 0;
+    do {
+      wasOvertaken = false;
+      bytes += sweepAllOnce(schema, settledMs, execute);
+    } while (wasOvertaken && ++attempts < MAX_ATTEMPTS);
+    return bytes;
+  }
+
+  private long sweepAllOnce(ColumnFamilyDescriptor schema, long settledMs, boolean execute)
+      throws IOException {
     Map<WriteId, BlockSet> sets = list(UnaryOperator.identity());
     // Such a family keeps the chunks of a deleted row for ever, even once their envelope is gone.
     Map<WriteId, BlockSet> deleted =
@@ -135,7 +156,8 @@ public final class RowSweeper {
     }
     all.forEach(set -> set.mustLeaveNothing = settledMs == Long.MAX_VALUE);
     Filter columns = StoredFilters.hidingChunks(null);
-    Evidence evidence = withoutLive(all, envelopesIn(schema));
+    Evidence evidence = withoutLive(all, envelopesIn(schema), execute);
+    readRawLabels(all);
     gather(evidence, all, columns, envelopesIn(schema), false);
     Function<BlockSet, Evidence.Fate> fates =
         set -> {
@@ -190,25 +212,47 @@ public final class RowSweeper {
     return schema.isMobEnabled() ? StoredFilters.hidingChunks(null) : StoredFilters.outOfLine();
   }
 
-  /** Takes the live sets off the list, and finds out what earlier sweeps did to the others. */
-  private Evidence withoutLive(List<BlockSet> sets, Filter envelopes) throws IOException {
+  /** Takes the live sets off the list, and deals with the versions that HBase has brought back. */
+  private Evidence withoutLive(List<BlockSet> sets, Filter envelopes, boolean execute)
+      throws IOException {
     Evidence evidence = new Evidence();
     evidence.addVisible(cellsOf(backend.get(newGet().setFilter(envelopes))));
+    for (BlockSet set : sets) {
+      Cell envelope = set.isIntact ? null : evidence.visibleEnvelopeOf(set);
+      if (envelope != null && table.isGone(envelope)) {
+        evidence.addReturned(envelope);
+        if (execute) {
+          table.readPast(envelope);
+        }
+      }
+    }
     sets.removeIf(set -> evidence.fateOf(set) == Evidence.Fate.LIVE);
+    return evidence;
+  }
+
+  /** Finds out who may read the sets, and what earlier sweeps did to them. */
+  private void readRawLabels(List<BlockSet> sets) throws IOException {
     for (int from = 0; from < sets.size(); from += SETS_PER_REMOVAL) {
       List<BlockSet> some = sets.subList(from, Math.min(sets.size(), from + SETS_PER_REMOVAL));
       Filter labels =
           StoredFilters.columns(some.stream().map(set -> set.names().label).collect(toList()));
-      for (Cell cell :
-          cellsOf(
-              backend.get(RawGet.of(newGet().setFilter(StoredFilters.keysAndEnvelopes(labels)))))) {
+      Get get = RawGet.of(newGet().setFilter(StoredFilters.keysAndEnvelopes(labels)));
+      for (Cell cell : table.readWithTags(get)) {
         ReservedNames names = ReservedNames.of(cell, 0);
         some.stream()
             .filter(set -> names != null && set.id.equals(names.id))
             .forEach(set -> set.addRawLabel(cell));
       }
     }
-    return evidence;
+    for (BlockSet set : sets) {
+      if (set.isIntact && set.tagged == null) {
+        // Format 1 has no label. Only the key of the chunk is kept, with its tags.
+        Get chunk = newGet().addColumn(family, CellUtil.cloneQualifier(set.witness));
+        for (Cell cell : table.readWithTags(chunk.readVersions(1))) {
+          set.tagged = CellTags.withoutValue(cell);
+        }
+      }
+    }
   }
 
   /**
@@ -278,6 +322,7 @@ public final class RowSweeper {
                 .build(removal.mutations());
     Reply reply = Futures.await(backend.send(Request.of(write)));
     boolean isApplied = columns == null || reply.verdict().isSuccess();
+    wasOvertaken |= !isApplied;
     if (isApplied && removal.bytes() > 0) {
       Monitor.of(backend.table()).record(Metric.RECLAIMED_BYTES, removal.bytes());
     }

@@ -10,6 +10,7 @@ import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.filter.StoredFilters;
 import dev.cellguard.internal.messages.CellNames;
 import dev.cellguard.internal.read.MissingChunkException;
+import dev.cellguard.internal.read.ReturnedVersions;
 import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.write.SizeRefusal;
@@ -19,12 +20,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
-import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
@@ -58,7 +57,7 @@ final class Appends {
   private final AppendRoom room;
 
   /** The true values of results, whose chunks may be gone once the value is written again. */
-  private final Map<Cell, Cell> opened = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Cell, Cell> opened = new IdentityHashMap<>(0);
 
   /** Those of them that are chunked, and are yet to be written again. */
   private final Set<Cell> unrenewed = Collections.newSetFromMap(new IdentityHashMap<>(0));
@@ -392,11 +391,8 @@ final class Appends {
       }
     }
     // The server has appended to a reclaimed version, so the tail belongs on what readers saw.
-    long before = Math.min(times.getMax(), stored.getTimestamp());
-    int tailStart = stored.getValueOffset() + stored.getValueLength() - envelope.tailBytes();
-    byte[] tail = Bytes.copy(stored.getValueArray(), tailStart, envelope.tailBytes());
-    Cell start = cells.readTrue(stored, TimeRange.between(times.getMin(), before));
-    return new KeyValue(Copies.withValue(stored, stored.getTimestamp(), join(start, tail)));
+    Get range = new Get(append.getRow()).setTimeRange(times.getMin(), times.getMax());
+    return new ReturnedVersions(table.reader(), table.backend(), range).appendedTo(envelope);
   }
 
   private void warn(Cell stored, Throwable cause) {

@@ -12,6 +12,7 @@ import dev.cellguard.internal.messages.CellNames;
 import dev.cellguard.internal.messages.ReadFailures;
 import dev.cellguard.internal.read.MissingBlocks;
 import dev.cellguard.internal.read.MissingChunkException;
+import dev.cellguard.internal.read.ReturnedVersions;
 import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
@@ -49,6 +50,7 @@ final class Condition {
   private final CheckAndMutate original;
   private final FilterPlan filter;
   private final boolean serverIsRight;
+  private final boolean looksIfFalse;
   private boolean mustRead;
   private int reads;
 
@@ -58,6 +60,7 @@ final class Condition {
     this.filter = FilterPlan.of(original.getFilter(), table.settings().blindFilters);
     byte[] operand = original.getValue();
     this.serverIsRight = filter.ignoresValues() && Bytes.len(operand) <= Marks.PREVIEW_BYTES;
+    this.looksIfFalse = serverIsRight && table.state().conditionDoubts.isDue(original.getRow());
     // No envelope equals a plain operand, so a server's "equal" can be trusted.
     this.mustRead =
         !trustsServer()
@@ -72,8 +75,17 @@ final class Condition {
     return mustRead;
   }
 
+  /** Whether {@link #mayHaveFailedOnEnvelope} would read. */
+  boolean looksIfFalse() {
+    return looksIfFalse;
+  }
+
   /** Takes a server's false, and says whether the client must check it. */
   boolean mayHaveFailedOnEnvelope() {
+    table.state().conditionDoubts.noteFailure(original.getRow());
+    if (looksIfFalse && trustsServer()) {
+      lookForReturned();
+    }
     mustRead = !serverIsRight || !trustsServer();
     return mustRead;
   }
@@ -157,6 +169,18 @@ final class Condition {
     return Actions.conditional(
         Copies.conditionOf(original).ifMatches(StoredFilters.without(gone, sent)),
         original.getAction());
+  }
+
+  private void lookForReturned() {
+    try {
+      Get get = newGet();
+      if (!original.hasFilter()) {
+        get.addColumn(original.getFamily(), original.getQualifier());
+      }
+      new ReturnedVersions(table.reader(), table.backend(), get).in(get);
+    } catch (IOException unanswered) {
+      // The server's false stands: it is what a plain table that still had the version would say.
+    }
   }
 
   /** A server would judge a reclaimed version that this connection's reads leave out. */

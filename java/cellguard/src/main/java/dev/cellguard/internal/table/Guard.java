@@ -54,7 +54,7 @@ public final class Guard implements Closeable {
     this.side = new SideConnection(conf, user, stock);
     this.objects = new ObjectStore(settings, conf, user, side::clusterId);
     this.cluster = cluster == null ? side : cluster;
-    this.reclaimer = new Reclaimer(this.cluster::backend);
+    this.reclaimer = new Reclaimer(name -> new SweepAccess(blocking(cluster().backend(name))));
     Monitor.retain(this);
   }
 

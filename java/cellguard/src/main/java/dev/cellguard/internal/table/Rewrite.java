@@ -1,15 +1,19 @@
 package dev.cellguard.internal.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.read.ReturnedVersions;
 import java.io.IOException;
 import java.util.Collections;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
-import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RowMutations;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.TimeRange;
 
 /** Stores one version of a cell afresh, with its timestamp, TTL and ACL, unless it has changed. */
@@ -40,30 +44,26 @@ public final class Rewrite {
   }
 
   /**
-   * Writes a cell that was read with its tags as a plain one, whatever its size.
+   * Writes a cell that was read with its tags as a plain one, whatever its size. If its blocks were
+   * reclaimed it is deleted instead, since no other reader would know to pass it by.
    *
    * @return false if it has changed
    */
   public boolean unwrap() throws IOException {
-    Put put = putOf(stored, cells.decode(stored));
+    Cell value;
+    if (cells.isGone(stored)) {
+      ReturnedVersions returned = new ReturnedVersions(table.reader(), table.backend(), new Scan());
+      Envelope envelope = requireNonNull(table.reader().parse(stored));
+      if (!returned.wasAppendedTo(envelope)) {
+        return returned.delete(stored);
+      }
+      value = returned.appendedTo(envelope);
+    } else {
+      value = cells.decode(stored);
+    }
     // The stock client does not hold a RowMutations to its own cell limit.
-    return cells.commitAsItIs(ifUnchanged().build(RowMutations.of(Collections.singletonList(put))));
-  }
-
-  /**
-   * Deletes the version, for when its blocks were reclaimed and no reader would know to pass it by.
-   *
-   * @return false if it has changed
-   */
-  public boolean delete() throws IOException {
-    Delete version =
-        new Delete(CellUtil.cloneRow(stored))
-            .addColumn(
-                CellUtil.cloneFamily(stored),
-                CellUtil.cloneQualifier(stored),
-                stored.getTimestamp())
-            .setDurability(Durability.SKIP_WAL);
-    return cells.commitAsItIs(ifUnchanged().build(version));
+    return cells.commitAsItIs(
+        ifUnchanged().build(RowMutations.of(Collections.singletonList(putOf(stored, value)))));
   }
 
   /** Writes {@code value}, which is the stored cell decoded. */

@@ -1,13 +1,12 @@
 package dev.cellguard.internal.table;
 
-import static org.apache.hadoop.hbase.security.access.AccessControlConstants.OP_ATTRIBUTE_ACL;
-
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.messages.CellNames;
+import dev.cellguard.internal.requests.CellTags;
 import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.retry.Fault;
 import dev.cellguard.internal.retry.Regions;
@@ -17,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.Tag;
@@ -28,7 +26,6 @@ import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.TimeRange;
-import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A table's cells as they are stored, tags included, for work that replaces them. Calls block. */
@@ -122,13 +119,9 @@ public final class StoredTable {
     for (Tag tag : PrivateCellUtil.getTags(tagged)) {
       if (tag.getType() == TagType.TTL_TAG_TYPE) {
         put.setTTL(Tag.getValueAsLong(tag));
-      } else if (tag.getType() == TagType.ACL_TAG_TYPE) {
-        // The tag holds the attribute's bytes, and protocol buffers merge when they are joined.
-        byte[] earlier = put.getACL() == null ? HConstants.EMPTY_BYTE_ARRAY : put.getACL();
-        put.setAttribute(OP_ATTRIBUTE_ACL, Bytes.add(earlier, Tag.cloneValue(tag)));
       }
     }
-    return put;
+    return CellTags.withAclOf(tagged, put);
   }
 
   /**

@@ -11,6 +11,7 @@ final class TableState {
   final TableReader reader;
   final TableMetrics metrics;
   final AppendCaution appendCaution = new AppendCaution();
+  final ConditionDoubts conditionDoubts = new ConditionDoubts();
   final ThrottledWarning unrenewedChunks = new ThrottledWarning();
 
   /** Whether a {@link LimitProbe} has ended with no word of the server's limit. */

@@ -38,6 +38,7 @@ final class WriteCall extends Call {
   private final List<Upload> uploads = new ArrayList<>(0);
   private @Nullable EncodedWrite sent;
   private boolean isApplied;
+  private boolean failedOnAWideCell;
   private int sizeRefusals;
 
   /** With no {@code condition}, any that the action has goes to the server as it is. */
@@ -61,6 +62,7 @@ final class WriteCall extends Call {
       }
     }
     return (condition == null || !condition.mustReadFirst())
+        && !mayMeetObstacles()
         && !LimitProbe.isNeeded(table, mutations, clientLimitBytes)
         && (appends == null || !appends.needsRoom());
   }
@@ -73,6 +75,9 @@ final class WriteCall extends Call {
       return;
     }
     Row wanted = condition == null ? action : condition.toSend();
+    if (wanted != null && mayMeetObstacles() && Obstacles.clear(table.impatient(), action)) {
+      wanted = condition == null ? action : condition.toSend();
+    }
     if (wanted == null) {
       complete(Reply.of(new CheckAndMutateResult(false, null)));
       return;
@@ -97,9 +102,17 @@ final class WriteCall extends Call {
     request = encoded;
   }
 
+  /** A write whose condition is about stored bytes knows what it is meeting. */
+  private boolean mayMeetObstacles() {
+    return failedOnAWideCell
+        || (Obstacles.mayBeBefore(table, action)
+            && (condition != null || !(action instanceof CheckAndMutate)));
+  }
+
   @Override
   boolean finishesQuickly(Reply reply) {
     return uploads.isEmpty()
+        && (condition == null || !condition.looksIfFalse() || reply.verdict().isSuccess())
         && (appends == null || !(appends.needsTidying() || Appends.mayHaveEnvelope(reply.cells())));
   }
 
@@ -124,6 +137,7 @@ final class WriteCall extends Call {
       sent = null;
       isApplied = true;
       table.noteApplied(action, applied);
+      Obstacles.sweepAfter(table, action);
       if (applied.hasChunks()) {
         table.state().appendCaution.noteChunks();
       }
@@ -186,6 +200,10 @@ final class WriteCall extends Call {
         return;
       }
       encoder.rules().countRefusal();
+    }
+    if (!failedOnAWideCell && Obstacles.mayHaveCaused(failure)) {
+      failedOnAWideCell = true;
+      return;
     }
     throw failure instanceof RetriesExhaustedWithDetailsException
         ? withCallersMutations((RetriesExhaustedWithDetailsException) failure)

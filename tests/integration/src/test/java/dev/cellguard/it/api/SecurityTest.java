@@ -14,6 +14,7 @@ import dev.cellguard.Cellguard;
 import dev.cellguard.GuardedConnection;
 import dev.cellguard.StoredForm;
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.jobs.JobContext;
@@ -78,6 +79,7 @@ class SecurityTest {
 
       columnGrantsNeitherWriteChunksNorReclaimThem(table);
       aServiceAccountReclaimsAndUsesTheStore(table);
+      aReaderWithOnlyTheCellsAclPassesAReturnedVersionBy(server);
       assertRemovalsRefused(table, "clerk", "may be hidden from this user");
       try (JobContext superuser = JobContext.open(table.settings())) {
         assertThat(ChunkCollector.run(superuser, THREADS, List.of(), true, why -> {}).skipped())
@@ -91,6 +93,38 @@ class SecurityTest {
       assertThat(read(table, "stranger", false).isEmpty()).isTrue();
 
       cellPermissionsSurviveMigrateAndUnwrap(table);
+    }
+  }
+
+  /** With more than one version, such a reader also sees the label behind its delete marker. */
+  private static void aReaderWithOnlyTheCellsAclPassesAReturnedVersionBy(EmbeddedHBase server)
+      throws Throwable {
+    for (int versions : List.of(1, 2)) {
+      try (SmallTable table = new SmallTable(server, family -> family.setMaxVersions(versions))) {
+        Permission.Action[] readWrite = {Permission.Action.READ, Permission.Action.WRITE};
+        AccessControlClient.grant(
+            table.stockConnection(), table.name(), "service", null, null, readWrite);
+        Put first = new Put(ROW).addColumn(F, Q, 10, chunked(1));
+        first.setACL("reader", new Permission(Permission.Action.READ));
+        table.stock().put(new Put(ROW).addColumn(F, Q, 20, Q).addColumn(F, Q, 30, Q));
+        as(
+            table,
+            "service",
+            true,
+            service -> {
+              for (int tries = 0;
+                  tries < 100 && catchThrowable(() -> service.put(first)) != null;
+                  tries++) {
+                Thread.sleep(100);
+              }
+              return service.get(new Get(ROW));
+            });
+        table.stock().delete(new Delete(ROW).addColumn(F, Q, 20).addColumn(F, Q, 30));
+
+        assertThat(read(table, "reader", false).containsColumn(F, Q)).isTrue();
+        assertThat(read(table, "reader", true).isEmpty()).isTrue();
+        assertThat(read(table, "stranger", false).isEmpty()).isTrue();
+      }
     }
   }
 
@@ -199,6 +233,31 @@ class SecurityTest {
       table.guarded().delete(new Delete(ROW).addColumns(F, Q));
       table.closeClients();
       assertThat(read(table, "reader", true).value()).isEqualTo(Bytes.add(chunked(1), Q));
+
+      replacedValuesStayWholeAndUnseen(server);
+    }
+  }
+
+  private static void replacedValuesStayWholeAndUnseen(EmbeddedHBase server) throws Exception {
+    try (SmallTable table = new SmallTable(server, family -> family)) {
+      CellVisibility secret = new CellVisibility(SECRET);
+      as(
+          table,
+          "reader",
+          true,
+          writer -> {
+            for (long at : new long[] {1, 2, 2, 3}) {
+              writer.put(new Put(ROW).addColumn(F, Q, at, chunked(at)).setCellVisibility(secret));
+            }
+            return writer.get(new Get(ROW));
+          });
+      Use raw = it -> it.get(RawGet.of(new Get(ROW)));
+      assertThat(as(table, "stranger", false, raw).isEmpty()).as("a trace of the row").isTrue();
+
+      table.stock().delete(new Delete(ROW).addColumn(F, Q, 3).setCellVisibility(secret));
+      assertThat(read(table, "reader", true).value()).isEqualTo(chunked(2));
+      table.stock().delete(new Delete(ROW).setCellVisibility(secret));
+      assertThat(table.storedCells()).isEmpty();
     }
   }
 

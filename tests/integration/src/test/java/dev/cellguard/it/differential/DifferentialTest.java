@@ -51,7 +51,7 @@ class DifferentialTest {
 
     assertThat(tally.kinds(Topic.PLACEMENTS)).contains("PLAIN", "INLINE", "CHUNKS");
     assertThat(tally.kinds(Topic.EVENTS))
-        .contains("FLUSH", "MAJOR_COMPACTION", "split", "a reclaimed version came back");
+        .contains("FLUSH", "MAJOR_COMPACTION", "split", "a write met a returned version");
     assertThat(tally.kinds(Topic.OUTCOMES)).contains("true", "false", "cells", "no cells");
     assertThat(tally.total(Topic.REFUSALS)).isLessThan(tally.total(Topic.OPERATIONS) / 20);
   }

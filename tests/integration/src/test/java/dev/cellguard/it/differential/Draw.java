@@ -1,27 +1,39 @@
 package dev.cellguard.it.differential;
 
+import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.it.differential.Schema.Slot;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.io.TimeRange;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operation is built from. Each step is drawn twice from one seed, once for each table; the
  * two differ only in timestamps that were taken from cells the server stamped.
+ *
+ * @param focus a column that most choices fall on, if there is one
  */
-record Draw(Dice dice, Timeline timeline, Tables tables, Side side, Findings findings) {
+record Draw(
+    Dice dice,
+    Timeline timeline,
+    Tables tables,
+    Side side,
+    Findings findings,
+    @Nullable Slot focus) {
   byte[] row() {
-    return dice.oneOf(Schema.ROWS);
+    return focus == null ? dice.oneOf(Schema.ROWS) : focus.row();
   }
 
   byte[] family() {
-    return dice.oneOf(Schema.FAMILIES);
+    return focus != null && dice.percent(80) ? focus.family() : dice.oneOf(Schema.FAMILIES);
   }
 
   byte[] qualifier() {
-    return dice.oneOf(Schema.QUALIFIERS);
+    return focus != null && dice.percent(80) ? focus.qualifier() : dice.oneOf(Schema.QUALIFIERS);
   }
 
   Slot slot(byte[] row) {
@@ -29,7 +41,12 @@ record Draw(Dice dice, Timeline timeline, Tables tables, Side side, Findings fin
   }
 
   Slot valueSlot(byte[] row) {
-    return new Slot(row, family(), dice.oneOf(Schema.VALUE_QUALIFIERS));
+    return new Slot(
+        row,
+        family(),
+        focus != null && dice.percent(80)
+            ? focus.qualifier()
+            : dice.oneOf(Schema.VALUE_QUALIFIERS));
   }
 
   /** An operand that is equal or close to what the slot holds now. */
@@ -49,8 +66,27 @@ record Draw(Dice dice, Timeline timeline, Tables tables, Side side, Findings fin
   /** An explicit timestamp, or that of the slot's newest version. It suits only the slot's row. */
   long timestamp(Slot slot) throws IOException {
     long explicit = timeline.explicit(dice);
-    Cell current = dice.percent(60) ? side.stored(slot) : null;
+    Cell current = dice.percent(60) ? newest(slot) : null;
     return current == null ? explicit : current.getTimestamp();
+  }
+
+  /** With a focus, the tables may store different versions, and the plain one's newest counts. */
+  private @Nullable Cell newest(Slot slot) throws IOException {
+    if (focus == null) {
+      return side.stored(slot);
+    }
+    String name =
+        findings.next(
+            () -> {
+              Cell plain = tables.plain().stored(slot);
+              return plain == null ? "" : timeline.name(plain.getTimestamp());
+            });
+    Result versions = side.stock().get(RawGet.of(new Get(slot.row()).addFamily(slot.family())));
+    return versions.getColumnCells(slot.family(), slot.qualifier()).stream()
+        .filter(cell -> cell.getType() == Cell.Type.Put)
+        .filter(cell -> timeline.name(cell.getTimestamp()).equals(name))
+        .findFirst()
+        .orElse(null);
   }
 
   TimeRange timeRange() {

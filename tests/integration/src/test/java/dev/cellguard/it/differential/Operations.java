@@ -2,6 +2,7 @@ package dev.cellguard.it.differential;
 
 import static dev.cellguard.it.differential.Operation.of;
 
+import dev.cellguard.it.differential.Schema.Slot;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,9 +13,12 @@ import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Row;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /**
  * Picks a method of the client API and its arguments. The actions of a list are on different rows,
@@ -57,6 +61,23 @@ final class Operations {
       return Scanning.anyStyle(dice, reads.scan().withStartRow(row).withStopRow(new byte[0]));
     }
     return of("get", reads.get(row), (side, it) -> side.table().get(it));
+  }
+
+  /** A condition on this row. Its Put has expired, so that it can be asked again and again. */
+  Operation<?> verdictOn(byte[] row) throws IOException {
+    Put nothing = new Put(row).addColumn(draw.family(), Bytes.toBytes("nothing"), 1, row).setTTL(1);
+    CheckAndMutate action = writes.condition(row).build(nothing);
+    return of("checkAndMutate", action, (side, it) -> side.table().checkAndMutate(it));
+  }
+
+  /** A write to the slot's row alone. */
+  Operation<?> writeTo(Slot slot) throws IOException {
+    byte[] row = slot.row();
+    if (dice.percent(10) && !slot.holds(Schema.DOCUMENT)) {
+      Increment increment = new Increment(row).addColumn(slot.family(), slot.qualifier(), 1);
+      return of("increment", increment, (side, it) -> side.table().increment(it));
+    }
+    return dice.coin() ? conditional(row) : dice.coin() ? syncWrite(row) : asyncWrite(row);
   }
 
   Operation<?> write() throws IOException {

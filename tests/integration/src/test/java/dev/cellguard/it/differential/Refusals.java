@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
 import org.apache.hadoop.hbase.client.Get;
@@ -28,6 +29,7 @@ import org.apache.hadoop.hbase.filter.SkipFilter;
 import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.filter.WhileMatchFilter;
 import org.apache.hadoop.hbase.io.TimeRange;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /**
  * The two refusals of docs/compatibility.md that these operations can meet. Each is checked against
@@ -49,13 +51,15 @@ final class Refusals {
     if (outcome instanceof RetriesExhaustedException wrapper && wrapper.getCause() != null) {
       return allowed(guarded, action, wrapper.getCause());
     }
-    if (!(outcome instanceof RefusedException)) {
+    if (!(outcome instanceof RefusedException refusal)) {
       return Optional.empty();
     }
-    if (appendsTooMuchAtOnce(action)) {
+    if (refusal.getMessage().contains("Cannot append") && appendsTooMuchAtOnce(guarded, action)) {
       return Optional.of("an Append of nearly a cell or more, not on its own");
     }
-    return action instanceof CheckAndMutate conditional && testsEnvelope(guarded, conditional)
+    return refusal.getMessage().contains("cannot test a large value")
+            && action instanceof CheckAndMutate conditional
+            && testsEnvelope(guarded, conditional)
         ? Optional.of("a condition in which a reshaping filter tests a large value")
         : Optional.empty();
   }
@@ -107,7 +111,7 @@ final class Refusals {
     }
   }
 
-  private static boolean appendsTooMuchAtOnce(Object action) {
+  private static boolean appendsTooMuchAtOnce(Side guarded, Object action) throws IOException {
     if (!(action instanceof Row row)) {
       return false;
     }
@@ -116,7 +120,24 @@ final class Refusals {
             .filter(Append.class::isInstance)
             .flatMap(append -> Copies.cellsOf(append).stream())
             .toList();
-    return (parts.size() > 1 || !(action instanceof Append))
-        && parts.stream().anyMatch(it -> it.getValueLength() > Schema.LIMIT_BYTES - ENVELOPE_BYTES);
+    int nearlyACell = Schema.LIMIT_BYTES - ENVELOPE_BYTES;
+    if (parts.stream().noneMatch(part -> part.getValueLength() > nearlyACell)) {
+      return false;
+    }
+    if (!(action instanceof Append append)) {
+      return true;
+    }
+    int overflowing = 0;
+    for (Cell part : parts) {
+      TimeRange times = append.getTimeRange();
+      Get get =
+          new Get(row.getRow())
+              .addColumn(CellUtil.cloneFamily(part), CellUtil.cloneQualifier(part));
+      byte[] stored = guarded.stock().get(get.setTimeRange(times.getMin(), times.getMax())).value();
+      boolean isRepeated =
+          parts.stream().filter(it -> CellUtil.matchingColumn(it, part)).count() > 1;
+      overflowing += isRepeated || Bytes.len(stored) + part.getValueLength() > nearlyACell ? 1 : 0;
+    }
+    return overflowing > 1;
   }
 }

@@ -21,8 +21,10 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValueUtil;
+import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
@@ -31,6 +33,7 @@ import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** A run of operations on one fresh pair of tables. */
 final class Round {
@@ -38,6 +41,8 @@ final class Round {
   private static final int MOST_DIFFERENCES = 8;
   private static final int STUCK_SECONDS = 30;
   private static final int READS_OF_RETURNED = 8;
+  private static final int VERDICTS_ON_RETURNED = 3;
+  private static final int WRITES_ON_RETURNED = 4;
 
   private final Tables tables;
   private final Dice dice;
@@ -48,6 +53,10 @@ final class Round {
   private final Set<String> counted = new HashSet<>();
   private final List<String> differences = new ArrayList<>();
   private int step;
+
+  /** Counts down, and names the timestamps of writes that are no step of their own. */
+  private int lastExtraStep;
+
   private volatile Supplier<String> activity = () -> "the start";
 
   Round(Tables tables, long seed, Tally tally) {
@@ -124,15 +133,15 @@ final class Round {
             dice.oneOf(Schema.FAMILIES),
             dice.oneOf(Schema.VALUE_QUALIFIERS));
     int versions = tables.maxVersions(slot.family());
-    boolean stamped = dice.coin();
+    boolean stamped = dice.percent(75);
+    boolean byTheClock = dice.percent(70);
     long firstStamp = timeline.explicit(dice);
     for (int i = 0; i <= versions + 1; i++) {
-      // A name of its own for each write's timestamp.
-      timeline.begin(-(step * 10 + i));
+      long now = timeline.begin(--lastExtraStep);
       Mutation write;
       if (i <= versions) {
         byte[] value = i == 0 ? dice.noise(2 * Schema.LIMIT_BYTES) : Values.forSlot(dice, slot);
-        long timestamp = stamped ? firstStamp + i : HConstants.LATEST_TIMESTAMP;
+        long timestamp = !stamped ? HConstants.LATEST_TIMESTAMP : byTheClock ? now : firstStamp + i;
         write = new Put(slot.row()).addColumn(slot.family(), slot.qualifier(), timestamp, value);
       } else {
         tables.collect(slot.row());
@@ -173,7 +182,7 @@ final class Round {
     return same || !writing;
   }
 
-  /** Reads the rows in which HBase has brought back a reclaimed version, and then drops that. */
+  /** Works on the rows in which HBase has brought back a reclaimed version, and then drops that. */
   private void checkReturned(List<byte[]> rows) throws Exception {
     Map<byte[], ReturnedVersions> found = new TreeMap<>(Bytes.BYTES_COMPARATOR);
     for (byte[] row : rows) {
@@ -187,11 +196,20 @@ final class Round {
     // Dice of its own, since whether this happens depends on when sweeps ran.
     Dice extra = new Dice(step);
     List<Probe> probes = new ArrayList<>();
-    for (int i = 0; i < READS_OF_RETURNED; i++) {
-      probes.add(new Probe(extra.seed(), extra.oneOf(List.copyOf(found.keySet()))));
+    for (int i = 0; i < VERDICTS_ON_RETURNED + READS_OF_RETURNED; i++) {
+      Slot column = extra.oneOf(List.copyOf(found.values())).column();
+      probes.add(new Probe(extra.seed(), column, i < VERDICTS_ON_RETURNED));
     }
     for (Probe probe : probes) {
       probe.ask();
+    }
+    ReturnedVersions first = found.values().iterator().next();
+    Optional<Slot> spared = first.spareOne();
+    for (ReturnedVersions versions : found.values()) {
+      versions.copyMarkers();
+    }
+    for (Probe probe : probes) {
+      probe.askPlain();
     }
     for (boolean surplusToo : List.of(false, true)) {
       for (ReturnedVersions versions : found.values()) {
@@ -206,6 +224,33 @@ final class Round {
       }
     }
     probes.forEach(Probe::judge);
+    if (spared.isPresent()) {
+      writeOn(first, spared.get(), extra);
+    }
+  }
+
+  /** Only the guarded table still has the version, and yet no answer or effect may differ. */
+  private void writeOn(ReturnedVersions versions, Slot slot, Dice extra) throws Exception {
+    Operation<Get> read =
+        Operation.of(
+            "get", new Get(slot.row()).readAllVersions(), (side, it) -> side.table().get(it));
+    for (int i = 0; i < WRITES_ON_RETURNED && versions.stillShowsSpared(); i++) {
+      long seed = extra.seed();
+      Findings findings = new Findings();
+      Operation<?> plain = operations(seed, tables.plain(), findings, slot).writeTo(slot);
+      findings.rewind();
+      Operation<?> guarded = operations(seed, tables.guarded(), findings, slot).writeTo(slot);
+      timeline.begin(--lastExtraStep);
+      record("a write met a returned version");
+      if (!compare(plain, guarded, true)
+          || new ReturnedVersions(tables, slot.row()).hasMoreThan(versions)) {
+        break;
+      }
+      compare(read, read, false);
+    }
+    versions.dropSpared();
+    checkReturned(List.of(slot.row()));
+    compare(read, read, false);
   }
 
   private static List<byte[]> rowsOf(List<?> actions) {
@@ -215,29 +260,41 @@ final class Round {
         .toList();
   }
 
-  /** One read, with the guarded answer and each answer that HBase was free to give. */
+  /** One read or condition, with the guarded answer and each answer that HBase was free to give. */
   private final class Probe {
     private final Operation<?> plain;
     private final Operation<?> guarded;
     private final List<List<String>> allowed = new ArrayList<>();
     private List<String> actual = List.of();
-    private boolean crashed;
+    private boolean hasNoAnswer;
 
-    Probe(long seed, byte[] row) throws IOException {
+    Probe(long seed, Slot column, boolean isCondition) throws IOException {
       Findings findings = new Findings();
-      plain = operations(seed, tables.plain(), findings).readOf(row);
-      findings.rewind();
-      guarded = operations(seed, tables.guarded(), findings).readOf(row);
+      List<Operation<?>> both = new ArrayList<>();
+      for (Side side : List.of(tables.plain(), tables.guarded())) {
+        both.add(
+            isCondition
+                ? operations(seed, side, findings, column).verdictOn(column.row())
+                : operations(seed, side, findings, null).readOf(column.row()));
+        findings.rewind();
+      }
+      plain = both.get(0);
+      guarded = both.get(1);
     }
 
     void ask() throws Exception {
       askPlain();
-      actual = transcript.outcome(send(guarded, tables.guarded()));
+      List<?> outcomes = send(guarded, tables.guarded());
+      actual = transcript.outcome(outcomes);
+      Optional<String> refusal =
+          Refusals.allowed(tables.guarded(), guarded.actions().get(0), outcomes.get(0));
+      refusal.ifPresent(kind -> tally.add(Topic.REFUSALS, kind));
+      hasNoAnswer |= refusal.isPresent();
     }
 
     void askPlain() throws Exception {
       List<?> outcomes = send(plain, tables.plain());
-      crashed |= outcomes.stream().anyMatch(Round::isCrash);
+      hasNoAnswer |= outcomes.stream().anyMatch(Round::isCrash);
       allowed.add(transcript.outcome(outcomes));
     }
 
@@ -248,14 +305,14 @@ final class Round {
               && allowed.get(0).stream()
                   .filter(line -> allowed.stream().allMatch(it -> it.contains(line)))
                   .allMatch(actual::contains);
-      if (crashed || allowed.contains(actual)) {
+      if (hasNoAnswer || allowed.contains(actual)) {
         tally.add(Topic.OUTCOMES, "beside a returned version: as one state of HBase");
       } else if (isMix) {
         tally.add(Topic.OUTCOMES, "beside a returned version: a mix of states");
       } else {
         report(
             "beside a returned version " + transcript.action(plain.actions()),
-            allowed.get(1),
+            allowed.get(2),
             actual);
       }
     }
@@ -265,13 +322,13 @@ final class Round {
     }
   }
 
-  private Operations operations(long seed, Side side, Findings findings) {
-    return new Operations(new Draw(new Dice(seed), timeline, tables, side, findings));
+  private Operations operations(long seed, Side side, Findings findings, @Nullable Slot focus) {
+    return new Operations(new Draw(new Dice(seed), timeline, tables, side, findings, focus));
   }
 
   private Operation<?> draw(long seed, boolean writing, Side side, Findings findings)
       throws IOException {
-    Operations operations = operations(seed, side, findings);
+    Operations operations = operations(seed, side, findings, null);
     return writing ? operations.write() : operations.read();
   }
 
@@ -309,6 +366,11 @@ final class Round {
     if (writing) {
       String kinds = expected.stream().map(Round::kindOf).collect(Collectors.joining(", "));
       history.add(step, plain.kind() + " " + transcript.action(accepted) + " -> " + kinds);
+      for (Object action : guarded.actions()) {
+        if (action instanceof Append append && tables.undoIfStampedApart(append)) {
+          record("an Append's columns were stamped apart");
+        }
+      }
     }
     return same;
   }

@@ -3,6 +3,7 @@ package dev.cellguard.it.differential;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** The few rows and columns that all operations share, so that they meet each other often. */
@@ -44,6 +45,10 @@ final class Schema {
     /** The longest value that the guarded table's server accepts here. */
     int room() {
       return LIMIT_BYTES - 24 - row.length - family.length - qualifier.length;
+    }
+
+    Get get() {
+      return new Get(row).addColumn(family, qualifier);
     }
 
     boolean holds(byte[] name) {

@@ -9,7 +9,6 @@ import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Connection;
-import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.ScanResultConsumer;
 import org.apache.hadoop.hbase.client.Table;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +37,6 @@ record Side(
   }
 
   @Nullable Cell stored(Slot slot) throws IOException {
-    return stock
-        .get(new Get(slot.row()).addColumn(slot.family(), slot.qualifier()))
-        .getColumnLatestCell(slot.family(), slot.qualifier());
+    return stock.get(slot.get()).getColumnLatestCell(slot.family(), slot.qualifier());
   }
 }

@@ -1,9 +1,11 @@
 package dev.cellguard.it.differential;
 
 import dev.cellguard.Cellguard;
-import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.internal.client.Guards;
 import dev.cellguard.internal.reclaim.RowSweeper;
+import dev.cellguard.internal.requests.Copies;
+import dev.cellguard.internal.table.SweepAccess;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import dev.cellguard.it.dropin.Hooks;
 import java.io.IOException;
@@ -12,15 +14,20 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeepDeletedCells;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -84,10 +91,36 @@ final class Tables implements AutoCloseable {
 
   /** Does at once what gc would do to a row of the guarded table. */
   void collect(byte[] row) throws IOException {
-    Backend backend = Guards.operations(guarded.connection(), guardedName).backend();
+    SweepAccess table = new SweepAccess(Guards.operations(guarded.connection(), guardedName));
     for (byte[] family : Schema.FAMILIES) {
-      new RowSweeper(backend, row, family).sweepAll(kindOf(family).describe(family), 0, true);
+      new RowSweeper(table, row, family).sweepAll(kindOf(family).describe(family), 0, true);
     }
+  }
+
+  /**
+   * An Append that becomes a Put may stamp its other columns later, as docs/compatibility.md says.
+   * A plain table cannot be given the same gap, so if the last step did that, both drop its cells.
+   */
+  boolean undoIfStampedApart(Append append) throws IOException {
+    if (append.size() < 2
+        || justAppended(guarded, append).stream().map(Cell::getTimestamp).distinct().count() < 2) {
+      return false;
+    }
+    for (Side side : List.of(plain, guarded)) {
+      side.stock().get(Housekeeper.droppingOnly(append.getRow(), justAppended(side, append)));
+    }
+    return true;
+  }
+
+  private List<Cell> justAppended(Side side, Append append) throws IOException {
+    String step = timeline.name(System.currentTimeMillis());
+    Result row = side.stock().get(RawGet.of(new Get(append.getRow())));
+    return Copies.cellsOf(append).stream()
+        .flatMap(
+            it ->
+                row.getColumnCells(CellUtil.cloneFamily(it), CellUtil.cloneQualifier(it)).stream())
+        .filter(cell -> timeline.name(cell.getTimestamp()).equals(step))
+        .toList();
   }
 
   int maxVersions(byte[] family) {

@@ -28,11 +28,15 @@ final class Timeline {
   private final NavigableMap<Long, Integer> stepByStart = new TreeMap<>();
   private final List<Long> starts = new ArrayList<>(List.of(recent));
 
-  /** Waits for a millisecond in which nothing has been written, and gives it to the step. */
-  void begin(int step) {
+  /**
+   * Waits for a millisecond in which nothing has been written, gives it to the step, and returns
+   * it.
+   */
+  long begin(int step) {
     long start = nextMillisecond();
     stepByStart.put(start, step);
     starts.add(start);
+    return start;
   }
 
   static long nextMillisecond() {

@@ -163,7 +163,7 @@ final class Writes {
     };
   }
 
-  private CheckAndMutate.Builder condition(byte[] row) throws IOException {
+  CheckAndMutate.Builder condition(byte[] row) throws IOException {
     CheckAndMutate.Builder builder = CheckAndMutate.newBuilder(row);
     Slot slot = draw.slot(row);
     int shape = dice.below(10);
