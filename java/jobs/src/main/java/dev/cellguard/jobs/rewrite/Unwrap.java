@@ -19,7 +19,6 @@ import dev.cellguard.jobs.TaskRunner;
 import dev.cellguard.jobs.rewrite.RegionRewrites.Finding;
 import dev.cellguard.jobs.rewrite.Totals.Count;
 import java.io.IOException;
-import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
@@ -31,7 +30,7 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
  * <p>It keeps no state. Each step goes by what is there, and so finishes a run that was killed.
  */
 public final class Unwrap {
-  /** A read or a sweep that overlaps a compaction can leave it a trace that the next removes. */
+  /** Past this, writers must still be making envelopes, and the run is to be repeated. */
   private static final int MAX_PASSES = 3;
 
   private Unwrap() {}
@@ -57,6 +56,41 @@ public final class Unwrap {
       TableDescriptor schema = context.admin().getDescriptor(rows.tableName());
       RegionRewrites rewrites = new RegionRewrites(rows, findings);
       Unwrapper unwrapper = new Unwrapper(context, schema, execute, rewrites);
+      unwrapAll(context, rows, schema, unwrapper, rewrites);
+      if (execute) {
+        RowCleaner cleaner = context.maintenance().cleaner(schema);
+        RegionStores stores = new RegionStores(context, schema);
+        for (int pass = 0; pass < MAX_PASSES; pass++) {
+          // Chunks go before the compaction, so that it frees their space too.
+          clean(context, rows, cleaner::sweep);
+          if (rewrites.heldBackAny()) {
+            break;
+          }
+          // A plain cell wins over the envelope at its timestamp only by being in a later file,
+          // and a bulk load forgets the order of files.
+          stores.merge(rows, unwrapper.metAny);
+          // The compaction has dropped any dead cell that hid a live one from the raw scan.
+          long written = unwrapper.written;
+          unwrapAll(context, rows, schema, unwrapper, rewrites);
+          if (unwrapper.written == written && !rewrites.heldBackAny()) {
+            clean(context, rows, cleaner::clear);
+            // Cleaning is not logged, and must not be undone by a crash.
+            stores.flush(rows);
+            break;
+          }
+        }
+        context.scanRowsWithChunks(rows, row -> rewrites.add(Count.ROWS_WITH_CHUNKS, 1));
+      }
+      rewrites.finish();
+    }
+
+    private static void unwrapAll(
+        JobContext context,
+        RowRange rows,
+        TableDescriptor schema,
+        Unwrapper unwrapper,
+        RegionRewrites rewrites)
+        throws IOException {
       for (ColumnFamilyDescriptor family : schema.getColumnFamilies()) {
         // Raw, for the surplus and deleted versions that a delete or a read of the past brings up.
         context.scan(
@@ -68,29 +102,6 @@ public final class Unwrap {
               }
             });
       }
-      if (execute) {
-        RowCleaner cleaner = context.maintenance().cleaner(schema);
-        RegionStores stores = new RegionStores(context, schema);
-        // Chunks go before the compaction, so that it frees their space too.
-        clean(context, rows, cleaner::sweep);
-        int passes = 0;
-        long rowsLeft;
-        do {
-          if (!rewrites.heldBackAny()) {
-            // A plain cell wins over the envelope at its timestamp only by being in a later file,
-            // and a bulk load forgets the order of files.
-            stores.merge(rows, unwrapper.metAny);
-            clean(context, rows, cleaner::clear);
-            // Cleaning is not logged, and must not be undone by a crash.
-            stores.flush(rows);
-          }
-          LongAdder found = new LongAdder();
-          context.scanRowsWithChunks(rows, row -> found.increment());
-          rowsLeft = found.sum();
-        } while (rowsLeft > 0 && !rewrites.heldBackAny() && ++passes < MAX_PASSES);
-        rewrites.add(Count.ROWS_WITH_CHUNKS, rowsLeft);
-      }
-      rewrites.finish();
     }
 
     private static void clean(JobContext context, RowRange rows, Sink<byte[]> cleaning)
@@ -118,6 +129,8 @@ public final class Unwrap {
 
     /** Whether the region has stored an envelope, perhaps one that no read can reach. */
     private boolean metAny;
+
+    private long written;
 
     Unwrapper(JobContext context, TableDescriptor schema, boolean execute, RegionRewrites rewrites)
         throws IOException {
@@ -163,6 +176,7 @@ public final class Unwrap {
       if (execute && !write(stored)) {
         return false;
       }
+      written++;
       rewrites.wrote(form.valueBytes());
       return true;
     }

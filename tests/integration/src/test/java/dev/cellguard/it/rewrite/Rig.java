@@ -1,5 +1,6 @@
 package dev.cellguard.it.rewrite;
 
+import dev.cellguard.ValueCodec;
 import dev.cellguard.internal.maintenance.StoredParts;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
@@ -158,6 +159,19 @@ final class Rig implements AutoCloseable {
   /** Lets a second client in between a job's next read and its write. */
   void beforeNextCommit(Act act) {
     beforeCommit.set(act);
+  }
+
+  Put encode(Put put) throws IOException {
+    try (ValueCodec codec = ValueCodec.create(observer.getConfiguration(), scratch.name())) {
+      return codec.encode(put);
+    }
+  }
+
+  /** Sweeps a row as a second client would. */
+  void sweep(byte[] row) throws IOException {
+    try (JobContext other = JobContext.open(observer.getConfiguration())) {
+      other.maintenance().cleaner(stock.getDescriptor()).sweep(row);
+    }
   }
 
   boolean committed() {

@@ -156,6 +156,58 @@ class UnwrapTest {
   }
 
   @Test
+  void aSweepThatOvertakesTheLastCleaningLeavesNoReceipt() throws IOException {
+    try (Rig rig = new Rig(f -> f)) {
+      // No guarded write, so that the only other sweep is the one below.
+      rig.stock.put(rig.encode(new Put(ROW).addColumn(F, BODY, 5, value(1))));
+      Rig.Act beforeClearing = table -> rig.sweep(ROW);
+      Rig.Act beforeSweeping = table -> rig.beforeNextCommit(beforeClearing);
+      rig.beforeNextCommit(
+          table -> {
+            table.put(new Put(ROW).addColumn(F, BODY, 6, TAIL));
+            rig.beforeNextCommit(beforeSweeping);
+          });
+
+      Totals totals = rig.unwrap(true);
+
+      assertThat(rig.committed()).isTrue();
+      assertThat(cells(rig.stock)).containsExactly(cell("f:body", 6, TAIL));
+      assertThat(totals.get(Count.ROWS_WITH_CHUNKS)).isZero();
+    }
+  }
+
+  @Test
+  void aLiveVersionThatARawScanLeavesOutIsUnwrapped() throws IOException {
+    try (Rig rig = new Rig(f -> f.setTimeToLive(60).setMinVersions(1).setMaxVersions(3))) {
+      wrap(rig, 1, new byte[10_000]);
+      rig.stock.put(new Put(ROW).addColumn(F, BODY, 2, TAIL));
+      rig.stock.delete(new Delete(ROW).addColumn(F, BODY, 2));
+
+      rig.unwrap(true);
+
+      assertThat(cells(rig.stock)).containsExactly(cell("f:body", 1, new byte[10_000]));
+    }
+  }
+
+  @Test
+  void aReturnedVersionGoesButNotWhatWasAppendedToIt() throws IOException {
+    try (Rig rig = new Rig(f -> f)) {
+      for (byte[] column : List.of(BODY, TAIL)) {
+        rig.stock.put(rig.encode(new Put(ROW).addColumn(F, column, 1, value(1))));
+        rig.stock.put(new Put(ROW).addColumn(F, column, 2, TAIL));
+        rig.sweep(ROW);
+        rig.stock.delete(new Delete(ROW).addColumn(F, column, 2));
+      }
+      long at =
+          rig.stock.append(new Append(ROW).addColumn(F, BODY, TAIL)).rawCells()[0].getTimestamp();
+
+      rig.unwrap(true);
+
+      assertThat(cells(rig.stock)).containsExactly(cell("f:body", at, TAIL));
+    }
+  }
+
+  @Test
   void whatCannotBeUnwrappedIsReportedAndKept() throws IOException {
     try (Rig rig =
         new Rig(
