@@ -34,7 +34,9 @@ final class RetryingBackend extends ForwardingBackend {
 
   @Override
   public CompletableFuture<Reply> send(Request request) {
-    return deliver(singletonList(request), false).get(0);
+    return transport.retries(request)
+        ? transport.send(request)
+        : deliver(singletonList(request), false).get(0);
   }
 
   @Override

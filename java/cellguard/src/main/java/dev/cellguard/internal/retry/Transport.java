@@ -1,6 +1,7 @@
 package dev.cellguard.internal.retry;
 
 import dev.cellguard.internal.backend.Backend;
+import dev.cellguard.internal.backend.Request;
 
 /**
  * A stock table with the user's options, on which a request is tried once. Its scans do outlast
@@ -12,6 +13,11 @@ public interface Transport extends Backend {
 
   /** The same table, for an attempt that must end within the given time. */
   Backend within(long timeoutMs);
+
+  /** Whether {@link #send} leaves this request to the stock client's retries after all. */
+  default boolean retries(Request request) {
+    return false;
+  }
 
   /** Whether an attempt runs on the calling thread. */
   boolean blocks();

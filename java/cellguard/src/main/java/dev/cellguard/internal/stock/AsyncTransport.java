@@ -7,6 +7,7 @@ import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.backend.ForwardingBackend;
 import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
+import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.retry.Transport;
@@ -70,8 +71,20 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
     return plainBackend;
   }
 
+  /**
+   * The stock client asks replicas only while it is still trying the primary. A single attempt
+   * there would fail the read before they had answered.
+   */
+  @Override
+  public boolean retries(Request request) {
+    return Actions.mayReadReplica(request.row());
+  }
+
   @Override
   public CompletableFuture<Reply> send(Request request) {
+    if (retries(request)) {
+      return plainBackend.send(request);
+    }
     // As a batch, it would otherwise lose the write timeout that its own call has.
     return request.needsCellBlock() && request.row() instanceof RowMutations
         ? withRpcTimeoutMs(plain.getWriteRpcTimeout(MILLISECONDS)).once.send(request)

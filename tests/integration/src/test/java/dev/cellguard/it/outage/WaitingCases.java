@@ -427,8 +427,11 @@ abstract class WaitingCases extends Cases {
     closeLater(table.takeAway(1));
     Future<Result> strong = threads.submit(() -> guarded.get(new Get(row(1, 0))));
     eventually("the outage is logged", () -> !logged("is away").isEmpty());
-    assertThat(guarded.get(new Get(row(1, 0)).setConsistency(Consistency.TIMELINE)).isStale())
-        .isTrue();
+    Get timeline = new Get(row(1, 0)).setConsistency(Consistency.TIMELINE);
+    assertThat(guarded.get(timeline).isStale()).isTrue();
+    // The primary says that it is away long before the replicas are due to be asked.
+    AsyncConnection async = connectAsync("hbase.client.primaryCallTimeout.get", "1000000");
+    assertThat(result(async.getTable(table.name()).get(timeline)).isStale()).isTrue();
     assertThat(strong).isNotDone();
   }
 
