@@ -41,9 +41,8 @@ public final class StoredCells {
   public void kept(Sink<Cell> cells) throws IOException {
     for (ColumnFamilyDescriptor family : families) {
       kept(rows, family, true, cells, 1);
-      // A raw scan can miss a live version. Under MIN_VERSIONS it lets a deleted one take its
-      // place,
-      // and from HBase 3.0.0 on an expired cell with the same timestamp.
+      // From HBase 3.0.0 on, a raw scan shows a cell whose own TTL has ended in place of a live one
+      // with the same timestamp.
       kept(rows, family, false, cells, 1);
     }
   }

@@ -62,19 +62,14 @@ class CollectingTest extends ExternalFixture {
     scratch.close();
   }
 
+  /** From HBase 3.0.0 on, a raw scan shows the expired cell and not the live one. */
   @Test
-  void aLiveVersionThatARawScanLeavesOutHoldsItsObject() throws IOException {
-    try (ScratchTable expiring =
-            tableWith(
-                family -> family.setMaxVersions(3).setMinVersions(1).setTimeToLive(DAY_SECONDS));
-        Table table = stock.getTable(expiring.name())) {
-      write(guarded, expiring.name(), put("r", 1, value));
-      table.put(put("r", 2, FAMILY));
-      table.delete(new Delete(Bytes.toBytes("r")).addColumn(FAMILY, COLUMN, 2));
+  void aLiveVersionUnderAnExpiredCellHoldsItsObject() throws IOException {
+    write(guarded, name, put("r", 1, value));
+    write(stock, name, put("r", 1, FAMILY).setTTL(1));
 
-      assertThat(collect().due()).isZero();
-      assertSame(read(guarded, expiring.name(), get("r")), value);
-    }
+    assertThat(collect().due()).isZero();
+    assertSame(read(guarded, name, get("r")), value);
   }
 
   @Test

@@ -176,12 +176,12 @@ class UnwrapTest {
     }
   }
 
+  /** From HBase 3.0.0 on, a raw scan shows the expired cell and not the live one. */
   @Test
-  void aLiveVersionThatARawScanLeavesOutIsUnwrapped() throws IOException {
-    try (Rig rig = new Rig(f -> f.setTimeToLive(60).setMinVersions(1).setMaxVersions(3))) {
+  void aLiveVersionUnderAnExpiredCellIsUnwrapped() throws IOException {
+    try (Rig rig = new Rig(f -> f)) {
       wrap(rig, 1, new byte[10_000]);
-      rig.stock.put(new Put(ROW).addColumn(F, BODY, 2, TAIL));
-      rig.stock.delete(new Delete(ROW).addColumn(F, BODY, 2));
+      rig.stock.put(new Put(ROW).addColumn(F, BODY, 1, TAIL).setTTL(1));
 
       rig.unwrap(true);
 
