@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.cellguard.Cellguard;
 import dev.cellguard.cli.Launcher.Outcome;
 import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.PatternStream;
+import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,6 +26,7 @@ import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +65,7 @@ class ExternalCommandsTest {
       streamsInAndOut();
       verifyNamesADamagedValue();
       gcRemovesAnOrphan();
+      gcSweepsEveryTableThatMayLoseAnObject(stock, server.configuration());
       gcReadsASnapshot(stock, server.rootDirectory());
       purgeErasesTheRow();
     }
@@ -102,6 +106,23 @@ class ExternalCommandsTest {
     assertThat(json("gc TABLE --grace 0s --peers mark --execute").get("dueBytes").getAsLong())
         .isEqualTo(7);
     assertThat(objects()).hasSize(1);
+  }
+
+  private void gcSweepsEveryTableThatMayLoseAnObject(Connection stock, Configuration conf)
+      throws IOException {
+    conf.set("cellguard.threshold", "16k");
+    byte[] name = ScratchTable.family();
+    try (ScratchTable other = ScratchTable.create(stock)) {
+      try (Connection guarded = Cellguard.connect(conf)) {
+        guarded
+            .getTable(other.name())
+            .put(new Put(name).addColumn(name, name, 1, SampleData.random(100_000, 1)));
+      }
+      stock.getTable(other.name()).put(new Put(name).addColumn(name, name, 2, name));
+
+      assertThat(json("gc TABLE --chunks-only").get("deadChunkBytes").getAsLong()).isZero();
+      assertThat(json("gc TABLE").get("deadChunkBytes").getAsLong()).isGreaterThan(100_000);
+    }
   }
 
   /** Through the launcher, whose class path has only a part of what a server has. */

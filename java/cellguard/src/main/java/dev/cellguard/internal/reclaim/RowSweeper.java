@@ -272,7 +272,7 @@ public final class RowSweeper {
       return;
     }
     evidence.addStored(cellsOf(backend.get(RawGet.of(newGet().setFilter(envelopes)))));
-    // Under MIN_VERSIONS a raw read omits expired versions, but not from a range of their own.
+    // A second look, at their own timestamps, for the versions that would lose their receipts.
     Set<Long> unseen = new TreeSet<>();
     for (BlockSet set : doubtful) {
       if (evidence.fateOf(set) == Evidence.Fate.GONE

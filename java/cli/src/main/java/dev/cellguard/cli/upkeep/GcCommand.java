@@ -36,8 +36,8 @@ public final class GcCommand extends Subcommand {
   @Parameters(
       paramLabel = "TABLE",
       description =
-          "The tables to sweep for chunks (default: all). Objects belong to no one table, and are"
-              + " always judged against the whole cluster.")
+          "The tables to sweep for chunks (default: all). A run that also collects objects sweeps"
+              + " all of them.")
   private List<String> tables = new ArrayList<>();
 
   @Option(names = "--execute", description = "Remove the garbage. Without it nothing changes.")
@@ -95,12 +95,15 @@ public final class GcCommand extends Subcommand {
     for (TableName name : names) {
       context.requireEnabled(name);
     }
+    // A version in any table may lose its object, and only a sweep leaves it a receipt.
+    boolean collectsObjects = !chunksOnly && context.maintenance().objectRoot().isPresent();
+    List<TableName> swept = collectsObjects ? List.of() : names;
     LongAdder skips = new LongAdder();
     ObjectCollector.Interlude collectChunks =
         () -> {
           Sink<String> skipped = report.addFindings("skipped", format, line -> "Skipped: " + line);
           ChunkCollector.Totals chunks =
-              ChunkCollector.run(context, runner, names, execute, skipped);
+              ChunkCollector.run(context, runner, swept, execute, skipped);
           report
               .addBytes("deadChunkBytes", chunks.deadChunkBytes())
               .add("appendedValues", chunks.appendedValues());
