@@ -89,7 +89,21 @@ final class StoreFilesScenario implements Scenario {
   }
 
   /** Runs a format's reader or writer as a task would. Each round has rows of its own. */
-  private record Tasks(Method method, boolean isGuarded, Path directory, int rows, byte[] value) {
+  private static final class Tasks {
+    private final Method method;
+    private final boolean isGuarded;
+    private final Path directory;
+    private final int rows;
+    private final byte[] value;
+
+    Tasks(Method method, boolean isGuarded, Path directory, int rows, byte[] value) {
+      this.method = method;
+      this.isGuarded = isGuarded;
+      this.directory = directory;
+      this.rows = rows;
+      this.value = value;
+    }
+
     long timeLoad(int round) throws Exception {
       Job job = Job.getInstance(method.configuration());
       job.setMapOutputValueClass(KeyValue.class);
