@@ -33,6 +33,12 @@ class GarbageTest {
   private static final int ROWS = 3000;
   private static final int MIB = 1 << 20;
 
+  /**
+   * Less than one row's garbage. Each of two rows may cost three replies of 3 MiB: the one that
+   * reaches it, the next, and one that a scanner reads ahead, which may be counted a scan late.
+   */
+  private static final int MOST_WASTED_BYTES = 22 * MIB;
+
   @Test
   void aNewConnectionLeavesDeadChunksOnTheServer() throws Exception {
     try (SmallTable table = new SmallTable()) {
@@ -80,17 +86,16 @@ class GarbageTest {
         assertThat(drain(table.guarded().getScanner(scan.getKey())))
             .map(row -> Bytes.toString(row.getRow()))
             .isEqualTo(scan.getValue());
-        // Each of the two rows may cost the reply that reaches it, and one more.
-        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(12 * MIB);
+        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(MOST_WASTED_BYTES);
         assertThat(table.connectAsync().getTable(table.name()).scanAll(scan.getKey()).get())
             .map(row -> Bytes.toString(row.getRow()))
             .isEqualTo(scan.getValue());
-        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(16 * MIB);
+        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(MOST_WASTED_BYTES);
 
         assertThat(drain(table.connectAsync().getTable(table.name()).getScanner(scan.getKey())))
             .map(row -> Bytes.toString(row.getRow()))
             .isEqualTo(scan.getValue());
-        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(16 * MIB);
+        assertThat(Interloper.takeReturnedBytes(table.stock())).isLessThan(MOST_WASTED_BYTES);
       }
     }
   }

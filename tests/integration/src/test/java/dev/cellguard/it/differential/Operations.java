@@ -2,6 +2,7 @@ package dev.cellguard.it.differential;
 
 import static dev.cellguard.it.differential.Operation.of;
 
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.it.differential.Schema.Slot;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RetriesExhaustedException;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -242,6 +244,13 @@ final class Operations {
       for (int i = 0; i < e.getNumExceptions(); i++) {
         reported.add(e.getRow(i));
       }
+    } catch (RetriesExhaustedException e) {
+      // HBase 3 names the failed actions only in its message.
+      if (ClientVersion.IS_HBASE_2
+          || Arrays.stream(outcomes).noneMatch(Throwable.class::isInstance)) {
+        throw e;
+      }
+      return Arrays.asList(outcomes);
     }
     for (int i = 0; i < outcomes.length; i++) {
       Row action = actions.get(i);
