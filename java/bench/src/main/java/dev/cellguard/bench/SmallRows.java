@@ -5,6 +5,7 @@ import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
@@ -54,6 +55,9 @@ final class SmallRows {
 
   static void verify(Result row) {
     Bench.verify(row.size() == 1 + FIELDS, "a row with the wrong number of cells");
+    for (int field = 0; field < FIELDS; field++) {
+      Bench.verify(CellUtil.matchingValue(row.rawCells()[field], FIELD), "a field's value");
+    }
   }
 
   /** Reads the scanner to its end, closes it and checks what it gave. */
