@@ -1,7 +1,6 @@
 package dev.cellguard.bench;
 
 import dev.cellguard.GuardedAsyncConnection;
-import dev.cellguard.GuardedConnection;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -85,7 +84,8 @@ final class Method implements AutoCloseable {
       conf.setInt("hbase.client.keyvalue.maxsize", 0);
     } else {
       kind.settings().forEach(conf::set);
-      conf.set("hbase.client.connection.impl", GuardedConnection.class.getName());
+      // HBase 3 reads only the second.
+      conf.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
       conf.set("hbase.client.async.connection.impl", GuardedAsyncConnection.class.getName());
     }
     connection = ConnectionFactory.createConnection(conf);
