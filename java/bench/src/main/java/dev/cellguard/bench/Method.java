@@ -1,6 +1,8 @@
 package dev.cellguard.bench;
 
 import dev.cellguard.GuardedAsyncConnection;
+import dev.cellguard.GuardedConnection;
+import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -84,8 +86,9 @@ final class Method implements AutoCloseable {
       conf.setInt("hbase.client.keyvalue.maxsize", 0);
     } else {
       kind.settings().forEach(conf::set);
-      // HBase 3 reads only the second.
-      conf.set("hbase.client.connection.impl", "dev.cellguard.GuardedConnection");
+      if (ClientVersion.IS_HBASE_2) {
+        conf.set("hbase.client.connection.impl", GuardedConnection.class.getName());
+      }
       conf.set("hbase.client.async.connection.impl", GuardedAsyncConnection.class.getName());
     }
     connection = ConnectionFactory.createConnection(conf);
