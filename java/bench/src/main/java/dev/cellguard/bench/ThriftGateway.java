@@ -3,12 +3,11 @@ package dev.cellguard.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cellguard.testing.ChildJvm;
+import dev.cellguard.testing.FreePorts;
 import dev.cellguard.testing.ScratchTable;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +42,7 @@ final class ThriftGateway implements AutoCloseable {
     try (OutputStream out = Files.newOutputStream(settings.resolve("hbase-site.xml"))) {
       method.configuration().writeXml(out);
     }
-    int port = freePort();
+    int port = FreePorts.one();
     ProcessBuilder builder =
         ChildJvm.of(
             List.of("-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch"),
@@ -86,12 +85,6 @@ final class ThriftGateway implements AutoCloseable {
 
   private ByteBuffer table() {
     return ByteBuffer.wrap(method.table().getName());
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return probe.getLocalPort();
-    }
   }
 
   private static TSocket connect(Process gateway, int port)

@@ -1,5 +1,6 @@
 package dev.cellguard.ecosystem;
 
+import dev.cellguard.testing.FreePorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ class GatewaysTest {
   private final TableName table = site.newTable();
   private final Path in = Sample.writeFiles(site.newPath("in"));
   private final Path out = Files.createDirectories(site.newPath("out"));
-  private final int port = Program.freePort();
+  private final int port = FreePorts.one();
 
   GatewaysTest() throws IOException {}
 

@@ -7,7 +7,6 @@ import java.io.File;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,12 +75,6 @@ final class Program implements AutoCloseable {
   /** A file in the directory of the programs' jobs. */
   static Path file(String name) {
     return checkout().resolve("tests/ecosystem/programs").resolve(name);
-  }
-
-  static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   /** Waits until the program takes connections on a port of loopback. */

@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.net.InetAddress;
 import java.net.Proxy;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -52,17 +51,14 @@ public final class SeaweedFs implements FileStore {
             "-s3.port.iceberg=0",
             "-s3.localSocket=" + directory.resolve("s3.sock"),
             "-filer.localSocket=" + directory.resolve("filer.sock")));
-    List<ServerSocket> reserved = new ArrayList<>();
+    List<String> options = List.of(".port", ".port.grpc");
+    Iterator<Integer> free = FreePorts.several(SERVERS.size() * options.size()).iterator();
     for (String server : SERVERS) {
-      for (String option : List.of(".port", ".port.grpc")) {
-        ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        reserved.add(socket);
-        ports.put(server + option, socket.getLocalPort());
-        command.add("-" + server + option + "=" + socket.getLocalPort());
+      for (String option : options) {
+        int port = free.next();
+        ports.put(server + option, port);
+        command.add("-" + server + option + "=" + port);
       }
-    }
-    for (ServerSocket socket : reserved) {
-      socket.close();
     }
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().put("AWS_ACCESS_KEY_ID", KEY);
