@@ -74,7 +74,11 @@ abstract class ExternalFixture {
             EmbeddedHBase.start(
                 Map.of(
                     "hbase.crypto.keyprovider",
-                    "org.apache.hadoop.hbase.io.crypto.KeyProviderForTesting"));
+                    "org.apache.hadoop.hbase.io.crypto.KeyProviderForTesting",
+                    // The cleaner would take an archive's directory while a test has moved its file
+                    // aside, and a MOB file that the manifest of a clone's snapshot lacks.
+                    "hbase.master.cleaner.interval",
+                    String.valueOf(Integer.MAX_VALUE)));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

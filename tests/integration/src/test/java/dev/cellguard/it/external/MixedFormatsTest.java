@@ -57,14 +57,17 @@ class MixedFormatsTest extends ExternalFixture {
     name = scratch.name();
     raw = stock.getTable(name);
     context = JobContext.open(configuration());
-    for (String row : ROWS) {
-      storeGolden(row);
-      write(
-          guarded,
-          name,
-          new Put(Bytes.toBytes(row))
-              .addColumn(FAMILY, CHUNKED, chunked)
-              .addColumn(FAMILY, EXTERNAL, external(1)));
+    // Closing ends the writer's own sweeps, which could otherwise take what a job is to find.
+    try (Connection writer = connect()) {
+      for (String row : ROWS) {
+        storeGolden(row);
+        write(
+            writer,
+            name,
+            new Put(Bytes.toBytes(row))
+                .addColumn(FAMILY, CHUNKED, chunked)
+                .addColumn(FAMILY, EXTERNAL, external(1)));
+      }
     }
   }
 
