@@ -6,10 +6,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.Waiter;
 import org.apache.hadoop.hbase.mapreduce.Export;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.apache.hadoop.util.Tool;
@@ -44,22 +46,24 @@ final class Tools {
 
   /** Closes the site's write-ahead logs, and copies them all into a new directory. */
   static Path copyLogs(Site site, Path directory) throws IOException {
+    List<Path> current = logsIn(site.hbaseRoot().resolve("WALs"));
     for (ServerName server : site.admin().getRegionServers()) {
+      site.admin().flushRegionServer(server);
       site.admin().rollWALWriter(server);
     }
+    // A roll is only requested. Once it has closed a log whose edits are flushed, that log moves.
+    Waiter.waitFor(site.unhooked(), 60_000, () -> current.stream().noneMatch(Files::exists));
     Files.createDirectories(directory);
-    // A log moves from the first to the second, and one that has just been opened is still empty.
-    for (String place : new String[] {"WALs", "oldWALs"}) {
-      try (Stream<Path> files = Files.walk(site.hbaseRoot().resolve(place))) {
-        for (Path log : files.filter(Tools::isLogOfUserTables).toList()) {
-          Path copy = directory.resolve(log.getFileName());
-          if (!Files.exists(copy) && log.toFile().length() > 0) {
-            Files.copy(log, copy);
-          }
-        }
-      }
+    for (Path log : logsIn(site.hbaseRoot().resolve("oldWALs"))) {
+      Files.copy(log, directory.resolve(log.getFileName()));
     }
     return directory;
+  }
+
+  private static List<Path> logsIn(Path directory) throws IOException {
+    try (Stream<Path> files = Files.walk(directory)) {
+      return files.filter(Tools::isLogOfUserTables).toList();
+    }
   }
 
   private static boolean isLogOfUserTables(Path file) {
