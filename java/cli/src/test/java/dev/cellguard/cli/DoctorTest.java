@@ -10,6 +10,7 @@ import dev.cellguard.cli.Patient.Chart;
 import dev.cellguard.cli.doctor.Diagnosis;
 import dev.cellguard.cli.doctor.Doctor;
 import dev.cellguard.testing.EmbeddedHBase;
+import dev.cellguard.testing.Masters;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -134,11 +135,12 @@ class DoctorTest {
       misconfigured.admin.move(region.getEncodedNameAsBytes(), first);
     }
 
+    // While the servers' reports lag, the whole cluster too can show 6 of 6 regions on one.
+    String crowded = "[table crowded] " + first.getAddress() + ", one of 2 servers, has 6 of the 6";
     Chart chart =
-        misconfigured.examineUntil(seen -> seen.about("uneven-placement").contains("6 of the 6"));
+        misconfigured.examineUntil(seen -> seen.about("uneven-placement").contains(crowded));
 
-    assertThat(chart.about("uneven-placement"))
-        .contains("[table crowded] " + first.getAddress(), "6 of the 6", "The balancer is off");
+    assertThat(chart.about("uneven-placement")).contains(crowded, "The balancer is off");
     assertThat(chart.about("cell-limits")).contains("is 10 MiB and the server's is 100 MiB");
     assertThat(chart.about("limit-raised")).contains("hbase.server.keyvalue.maxsize is 100 MiB");
     assertThat(chart.about("request-cap")).contains("above 64 MiB, so a cell at its limit");
@@ -224,12 +226,9 @@ class DoctorTest {
   @Test
   @Order(7)
   void aClusterWithoutAMasterGetsOneLine() throws IOException {
-    misconfigured.admin.stopMaster();
+    Masters.stop(misconfigured.admin);
+
     Outcome outcome = InProcess.run(misconfigured.server, "doctor");
-    // A master answers a little longer while it stops.
-    for (int tries = 0; tries < 20 && outcome.status() == 7; tries++) {
-      outcome = InProcess.run(misconfigured.server, "doctor");
-    }
 
     assertThat(outcome.err()).contains("the master does not").hasLineCount(1);
     assertThat(outcome.status()).isEqualTo(4);

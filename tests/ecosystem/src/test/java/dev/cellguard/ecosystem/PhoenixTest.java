@@ -3,11 +3,13 @@ package dev.cellguard.ecosystem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.GuardedConnection;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.mapreduce.GuardedHFileOutputFormat;
+import dev.cellguard.testing.Masters;
 import dev.cellguard.testing.SampleData;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -25,10 +27,12 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.Waiter;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.mapreduce.HFileOutputFormat2;
@@ -133,6 +137,11 @@ class PhoenixTest {
     try (Connection clerk =
         ConnectionFactory.createConnection(
             conf, User.createUserForTesting(conf, "clerk", new String[0]))) {
+      // Grants reach the region server through ZooKeeper, in order, after the calls have returned.
+      Waiter.waitFor(
+          conf,
+          60_000,
+          () -> catchThrowable(() -> clerk.getTable(other).delete(new Delete(COLUMN))) == null);
       assertThatThrownBy(() -> clerk.getAdmin().getDescriptor(table))
           .isInstanceOf(AccessDeniedException.class);
 
@@ -230,7 +239,7 @@ class PhoenixTest {
   void aNewConnectionTellsPhoenixsTablesFromOthersWhileTheMasterIsDown() throws Exception {
     TableName table = newTable();
     TableName other = site.newTable();
-    site.stopMaster();
+    Masters.stop(site.admin());
     Configuration conf = site.hooked();
     conf.set("cellguard.threshold", "1m");
     Put large = new Put(COLUMN).addColumn(FAMILY, COLUMN, Sample.RANDOM12.value());

@@ -23,9 +23,6 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
-import org.apache.hadoop.hbase.zookeeper.ZKUtil;
-import org.apache.hadoop.hbase.zookeeper.ZKWatcher;
-import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster with an external root, and the one hbase-site.xml that all of its clients share. */
@@ -161,16 +158,6 @@ final class Site implements AutoCloseable {
 
   int zooKeeperPort() {
     return server.zooKeeperPort();
-  }
-
-  /** Stops the master for good, and returns once clients can no longer find it. */
-  void stopMaster() throws IOException, InterruptedException, KeeperException {
-    admin().stopMaster();
-    try (ZKWatcher nodes = new ZKWatcher(unhooked(), "site", null)) {
-      while (ZKUtil.checkExists(nodes, nodes.getZNodePaths().masterAddressZNode) != -1) {
-        Thread.sleep(50);
-      }
-    }
   }
 
   /** Starts the {@code cellguard} command on this site. */
