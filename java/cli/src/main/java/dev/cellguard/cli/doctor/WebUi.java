@@ -20,6 +20,8 @@ import org.apache.hadoop.hbase.ServerName;
 final class WebUi {
   private static final String SERVER_BEAN = "Hadoop:service=HBase,name=RegionServer,sub=Server";
   private static final int TIMEOUT_MS = 10_000;
+  private static final int METRICS_LOOKS = 20;
+  private static final int METRICS_PAUSE_MS = 250;
   private static final int MAX_PAGE_BYTES = 16 << 20;
 
   private final String scheme;
@@ -45,14 +47,29 @@ final class WebUi {
     return settings;
   }
 
-  Map<String, String> metrics() throws IOException {
+  /**
+   * Soon after a region opens or closes, HBase takes all metrics away for half a second. A page
+   * that it was writing just then has only some of them, and the next one has none.
+   */
+  Map<String, String> metrics() throws IOException, InterruptedException {
+    for (int looks = 0; looks < METRICS_LOOKS; looks++) {
+      Map<String, String> bean = serverBean();
+      if (!bean.isEmpty() && !serverBean().isEmpty()) {
+        return bean;
+      }
+      Thread.sleep(METRICS_PAUSE_MS);
+    }
+    throw new IOException("the server's /jmx page does not have its metrics");
+  }
+
+  private Map<String, String> serverBean() throws IOException {
     for (JsonElement element : list("/jmx", "qry=" + SERVER_BEAN + "*", "beans")) {
       Map<String, String> bean = fields(element);
       if (server.getServerName().equals(bean.get("tag.serverName"))) {
         return bean;
       }
     }
-    throw new IOException("the server's /jmx page does not have its metrics");
+    return Map.of();
   }
 
   private JsonArray list(String path, String query, String name) throws IOException {
