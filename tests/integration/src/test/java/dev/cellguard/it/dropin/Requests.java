@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
@@ -55,6 +56,10 @@ public final class Requests implements RegionCoprocessor, RegionObserver {
 
   @Override
   public void prePut(ObserverContext<RegionCoprocessorEnvironment> context, Put put, WALEdit edit) {
+    // Reclaiming's puts come at times of their own, and would hide what the test has sent.
+    if (put.getDurability() == Durability.SKIP_WAL) {
+      return;
+    }
     written.countDown();
     RpcCall call = RpcServer.getCurrentCall().orElseThrow();
     int actions =
