@@ -59,7 +59,11 @@ public final class AsyncClient extends StockClient {
   /** A table with options of its own. {@code builders} gives fresh builders that have them. */
   public AsyncTransport transport(
       Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders, RetryBudget budget) {
-    return new AsyncTransport(engine(), builders, budget, keepsNonces);
+    return new AsyncTransport(this, builders, budget);
+  }
+
+  boolean keepsNonces() {
+    return keepsNonces;
   }
 
   @Override

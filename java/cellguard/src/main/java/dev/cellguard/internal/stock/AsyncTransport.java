@@ -9,45 +9,44 @@ import dev.cellguard.internal.backend.Reply;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.internal.retry.RetryBudget;
-import dev.cellguard.internal.retry.RetryEngine;
 import dev.cellguard.internal.retry.Transport;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
+import org.jspecify.annotations.Nullable;
 
 /** The stock handles behind one asynchronous table. They differ only in how they retry. */
 public final class AsyncTransport extends ForwardingBackend implements Transport {
   /** With the tiny pause, about half a second: enough for a move that goes well. */
   private static final int BRISK_ATTEMPTS = 12;
 
-  private final RetryEngine engine;
+  private final AsyncClient client;
   private final Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders;
   private final AsyncTable<AdvancedScanResultConsumer> plain;
   private final Backend plainBackend;
   private final Backend once;
   private final RetryBudget budget;
-  private final boolean keepsNonces;
+
+  /** Built at the first scan, since most handles never have one. */
+  private volatile ScanProgress.@Nullable Legs scanLegs;
 
   AsyncTransport(
-      RetryEngine engine,
+      AsyncClient client,
       Supplier<AsyncTableBuilder<AdvancedScanResultConsumer>> builders,
-      RetryBudget base,
-      boolean keepsNonces) {
-    this.engine = engine;
+      RetryBudget base) {
+    this.client = client;
     this.builders = builders;
     this.plain = builders.get().build();
     this.plainBackend = new AsyncBackend(plain);
     this.once = new AsyncBackend(quiet(builders, 1).build(), false);
     this.budget = base.withTimeoutMs(plain.getOperationTimeout(MILLISECONDS));
-    this.keepsNonces = keepsNonces;
   }
 
   /** An outage is logged once, by its gate, and not by each attempt. */
@@ -103,13 +102,7 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   @Override
   public ResultScanner scan(Scan scan) {
-    long usualReplyBytes =
-        plain
-            .getConfiguration()
-            .getLong(
-                HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
-                HConstants.DEFAULT_HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE);
-    QueueingScanner scanner = new QueueingScanner(scan, usualReplyBytes);
+    QueueingScanner scanner = new QueueingScanner(scan, client.settings().scannerResultBytes);
     scan(scan, scanner);
     return scanner;
   }
@@ -121,10 +114,15 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   /** Starts a scan that outlasts outages. */
   public void scan(Scan scan, AdvancedScanResultConsumer consumer) {
+    ScanProgress.Legs legs = scanLegs;
+    if (legs == null) {
+      legs = newLegs();
+      scanLegs = legs;
+    }
     if (isOneLeg(scan)) {
-      patient().scan(scan, consumer);
+      legs.patient.scan(scan, consumer);
     } else {
-      ScanProgress progress = progress(scan);
+      ScanProgress progress = new ScanProgress(scan, client.engine(), legs);
       progress.table().scan(scan, new ResumingConsumer(progress, consumer));
     }
   }
@@ -146,11 +144,11 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
 
   @Override
   public boolean keepsNonces() {
-    return keepsNonces;
+    return client.keepsNonces();
   }
 
   private AsyncTransport with(UnaryOperator<AsyncTableBuilder<AdvancedScanResultConsumer>> option) {
-    return new AsyncTransport(engine, () -> option.apply(builders.get()), budget, keepsNonces);
+    return new AsyncTransport(client, () -> option.apply(builders.get()), budget);
   }
 
   /** Each stock scanner has metrics of its own, so a second leg would make the caller's wrong. */
@@ -158,13 +156,12 @@ public final class AsyncTransport extends ForwardingBackend implements Transport
     return budget.isBrief() || scan.isScanMetricsEnabled();
   }
 
-  private ScanProgress progress(Scan scan) {
-    RetryBudget scanBudget = budget.withTimeoutMs(plain.getScanTimeout(MILLISECONDS));
-    return new ScanProgress(scan, engine, scanBudget, polling(BRISK_ATTEMPTS), patient(), plain);
-  }
-
-  private AsyncTable<AdvancedScanResultConsumer> patient() {
-    return budget.isBrief() ? plain : polling(budget.scanRetries() + 1);
+  private ScanProgress.Legs newLegs() {
+    return new ScanProgress.Legs(
+        polling(BRISK_ATTEMPTS),
+        budget.isBrief() ? plain : polling(budget.scanRetries() + 1),
+        plain,
+        budget.withTimeoutMs(plain.getScanTimeout(MILLISECONDS)));
   }
 
   private AsyncTable<AdvancedScanResultConsumer> polling(int attempts) {

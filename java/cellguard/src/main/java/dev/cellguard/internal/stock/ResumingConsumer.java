@@ -17,9 +17,7 @@ final class ResumingConsumer implements AdvancedScanResultConsumer {
 
   @Override
   public void onNext(Result[] results, ScanController controller) {
-    for (Result result : results) {
-      progress.note(result);
-    }
+    progress.note(results);
     consumer.onNext(results, controller);
   }
 

@@ -33,32 +33,38 @@ final class ScanProgress {
 
   private final Scan scan;
   private final RetryEngine engine;
-  private final RetryBudget budget;
+  private final Legs legs;
   private final AsyncTable<AdvancedScanResultConsumer> brisk;
-  private final AsyncTable<AdvancedScanResultConsumer> patient;
-
-  private final AsyncTable<AdvancedScanResultConsumer> plain;
   private AsyncTable<AdvancedScanResultConsumer> table;
   private @Nullable Result last;
   private int rows;
   private boolean stalled;
   private long stalledNanos;
 
-  ScanProgress(
-      Scan scan,
-      RetryEngine engine,
-      RetryBudget budget,
-      AsyncTable<AdvancedScanResultConsumer> brisk,
-      AsyncTable<AdvancedScanResultConsumer> patient,
-      AsyncTable<AdvancedScanResultConsumer> plain) {
-    this.plain = plain;
+  /** The stock tables for each kind of leg, and the time that legs may take without a row. */
+  static final class Legs {
+    final AsyncTable<AdvancedScanResultConsumer> brisk;
+    final AsyncTable<AdvancedScanResultConsumer> patient;
+    final AsyncTable<AdvancedScanResultConsumer> plain;
+    final RetryBudget budget;
+
+    Legs(
+        AsyncTable<AdvancedScanResultConsumer> brisk,
+        AsyncTable<AdvancedScanResultConsumer> patient,
+        AsyncTable<AdvancedScanResultConsumer> plain,
+        RetryBudget budget) {
+      this.brisk = brisk;
+      this.patient = patient;
+      this.plain = plain;
+      this.budget = budget;
+    }
+  }
+
+  ScanProgress(Scan scan, RetryEngine engine, Legs legs) {
     this.scan = copy(scan);
     this.engine = engine;
-    this.budget = budget;
-    // Only the stock scanner can go on in the middle of a row, for it keeps the read point.
-    boolean givesParts = scan.getBatch() > 0 || scan.getAllowPartialResults();
-    this.brisk = givesParts ? patient : brisk;
-    this.patient = patient;
+    this.legs = legs;
+    this.brisk = givesParts() ? legs.patient : legs.brisk;
     this.table = this.brisk;
   }
 
@@ -81,19 +87,29 @@ final class ScanProgress {
     return table;
   }
 
-  /** Notes a result that has reached the caller. */
-  void note(Result result) {
-    if (!result.isCursor()) {
-      // The last part of a row may have said that more could follow.
-      boolean endsOpenRow =
-          last != null
-              && last.mayHaveMoreCellsInRow()
-              && !Bytes.equals(last.getRow(), result.getRow());
-      rows += endsOpenRow ? 1 : 0;
-      last = result;
-      rows += result.mayHaveMoreCellsInRow() ? 0 : 1;
-      stalled = false;
+  /** Notes results that have reached the caller. */
+  void note(Result[] results) {
+    if (givesParts()) {
+      for (Result part : results) {
+        // The last part of a row may have said that more could follow.
+        boolean endsOpenRow =
+            last != null
+                && last.mayHaveMoreCellsInRow()
+                && !Bytes.equals(last.getRow(), part.getRow());
+        rows += endsOpenRow ? 1 : 0;
+        rows += part.mayHaveMoreCellsInRow() ? 0 : 1;
+        last = part;
+      }
+    } else {
+      rows += results.length;
+      last = results[results.length - 1];
     }
+    stalled = false;
+  }
+
+  /** Only the stock scanner can go on in the middle of a row, for it keeps the read point. */
+  private boolean givesParts() {
+    return scan.getBatch() > 0 || scan.getAllowPartialResults();
   }
 
   /** Returns what is left to scan, or null if the limit has been reached. */
@@ -117,31 +133,31 @@ final class ScanProgress {
       stalledNanos = nowNanos;
     }
     long leftMs =
-        Math.min(budget.waitMs(), budget.timeoutMs())
+        Math.min(legs.budget.waitMs(), legs.budget.timeoutMs())
             - NANOSECONDS.toMillis(nowNanos - stalledNanos);
     if (leftMs <= 0
-        || (table == patient && (fruitless || last == null))
+        || (table == legs.patient && (fruitless || last == null))
         || Fault.of(error) == Fault.REJECTED
         || Fault.causeOf(error) instanceof CallTimeoutException
         || (last != null && last.mayHaveMoreCellsInRow())) {
       return Futures.failed(error);
     }
     if (Fault.isServersAnswer(error)) {
-      boolean hasHadItsRetries = table == plain;
-      table = plain;
+      boolean hasHadItsRetries = table == legs.plain;
+      table = legs.plain;
       return hasHadItsRetries ? Futures.failed(error) : CompletableFuture.completedFuture(scan);
     }
     byte[] row = last != null ? last.getRow() : firstRow(scan);
     if (row == null || scan.getConsistency() == Consistency.TIMELINE) {
-      table = patient;
+      table = legs.patient;
       return CompletableFuture.completedFuture(scan);
     }
     CompletableFuture<Boolean> ready = new CompletableFuture<>();
     Futures.onDone(
-        engine.regionBack(patient.getName(), row, budget.withTimeoutMs(leftMs)),
+        engine.regionBack(legs.patient.getName(), row, legs.budget.withTimeoutMs(leftMs)),
         (passed, cause) -> {
           boolean waited = System.nanoTime() - nowNanos >= REAL_WAIT_NANOS;
-          table = fruitless && !waited ? patient : brisk;
+          table = fruitless && !waited ? legs.patient : brisk;
           if (cause == null) {
             ready.complete(passed);
           } else {

@@ -1,6 +1,7 @@
 package dev.cellguard.internal.stock;
 
 import dev.cellguard.internal.concurrent.Workers;
+import dev.cellguard.internal.config.Settings;
 import dev.cellguard.internal.retry.Regions;
 import dev.cellguard.internal.retry.RetryBudget;
 import dev.cellguard.internal.retry.RetryEngine;
@@ -16,6 +17,7 @@ import org.apache.hadoop.hbase.security.User;
 /** A stock connection, with the threads and the retry engine that go with it. */
 public abstract class StockClient implements Regions, Guard.Cluster {
   private final Configuration conf;
+  private final Settings settings;
   private final Workers workers;
   private final RetryBudget budget;
   private final RetryEngine engine;
@@ -23,7 +25,8 @@ public abstract class StockClient implements Regions, Guard.Cluster {
   /** Checks the settings. It starts no thread and makes no call to HBase. */
   protected StockClient(Configuration conf) throws IOException {
     this.conf = conf;
-    this.budget = RetryBudget.of(conf, Guard.check(conf).outageWaitMs);
+    this.settings = Guard.check(conf);
+    this.budget = RetryBudget.of(conf, settings.outageWaitMs);
     this.workers = new Workers(conf);
     this.engine = new RetryEngine(new SystemScheduler(workers), this);
   }
@@ -52,6 +55,10 @@ public abstract class StockClient implements Regions, Guard.Cluster {
   /** The user's configuration. */
   public final Configuration configuration() {
     return conf;
+  }
+
+  final Settings settings() {
+    return settings;
   }
 
   /** The connection's threads. */
