@@ -10,7 +10,7 @@ import org.apache.hadoop.hbase.client.Scan;
 
 /** Everyday requests, made of the very same table by a guarded client and a stock one. */
 record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
-  private static final int ROUNDS = 300;
+  private static final int ROUNDS = 1000;
   private static final int WARM_UP_ROUNDS = 1000;
   private static final int CALLS = 20;
   private static final int BATCH_ROWS = 100;
@@ -29,6 +29,10 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
       for (SmallCalls calls : List.of(guarded, stock)) {
         get(calls, round);
         calls.putEach(SmallRows.puts(CALLS / 2));
+        for (int scan = 0; scan < CALLS / 2; scan++) {
+          SmallRows.drain(calls.scanner(new Scan().setLimit(CALLS)), CALLS);
+          calls.getTogether(SmallRows.gets(round, 2)).forEach(SmallRows::verify);
+        }
       }
     }
 
@@ -65,7 +69,7 @@ record SmallWork(Bench bench, SmallCalls guarded, SmallCalls stock) {
     guarded.putEach(List.of(new Put(firstRow).addColumn(ScratchTable.family(), null, large)));
     scratch.flush();
     bench
-        .compare("scan through a chunked row", ROUNDS / 10)
+        .compare("scan through a chunked row", ROUNDS / 20)
         .each(SmallRows.COUNT + 1, "rows")
         .add("cellguard", Trial.of(round -> scanThrough(guarded)))
         .add("stock", Trial.of(round -> scanThrough(stock)))
