@@ -10,6 +10,7 @@ import static dev.cellguard.it.api.SmallTable.put;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -56,19 +57,12 @@ class WriteOptionsTest {
       Table guarded = table.guarded();
       long old = System.currentTimeMillis() - TTL_MS / 2;
       guarded.put(new Put(ROW).addColumn(F, Q, old, chunked(1)).setTTL(TTL_MS));
+      assertCellsHaveTheTtl(table, new Get(ROW));
+
       guarded.append(new Append(ROW).addColumn(F, Q, Q).setReturnResults(false));
 
-      Configuration showingTags = new Configuration(table.settings());
-      showingTags.set(HConstants.RPC_CODEC_CONF_KEY, KeyValueCodecWithTags.class.getName());
-      try (Connection stock = ConnectionFactory.createConnection(showingTags)) {
-        assertThat(stock.getTable(table.name()).get(new Get(ROW)).listCells())
-            .hasSizeGreaterThan(4)
-            .allSatisfy(
-                cell ->
-                    assertThat(PrivateCellUtil.getTag(cell, TagType.TTL_TAG_TYPE))
-                        .map(Tag::getValueAsLong)
-                        .hasValue(TTL_MS));
-      }
+      // At any moment, a sweep replaces the older chunks with a receipt at their timestamp.
+      assertCellsHaveTheTtl(table, new Get(ROW).setTimeRange(old + 1, Long.MAX_VALUE));
       guarded.delete(new Delete(ROW).addFamily(F, old));
       assertThat(guarded.get(new Get(ROW)).value()).isEqualTo(Bytes.add(chunked(1), Q));
     }
@@ -162,6 +156,20 @@ class WriteOptionsTest {
 
       assertThat(onTheWire.call().equals(before)).as("unchanged").isTrue();
       assertThat(value).isEqualTo(chunked(1));
+    }
+  }
+
+  private static void assertCellsHaveTheTtl(SmallTable table, Get get) throws IOException {
+    Configuration showingTags = new Configuration(table.settings());
+    showingTags.set(HConstants.RPC_CODEC_CONF_KEY, KeyValueCodecWithTags.class.getName());
+    try (Connection stock = ConnectionFactory.createConnection(showingTags)) {
+      assertThat(stock.getTable(table.name()).get(get).listCells())
+          .hasSizeGreaterThan(4)
+          .allSatisfy(
+              cell ->
+                  assertThat(PrivateCellUtil.getTag(cell, TagType.TTL_TAG_TYPE))
+                      .map(Tag::getValueAsLong)
+                      .hasValue(TTL_MS));
     }
   }
 }
