@@ -107,15 +107,14 @@ class ThreadsTest {
     }
   }
 
-  /** Notes a thread that is in the library's native code, or parked inside the library. */
+  /** Notes a thread that is coding a block, or parked inside the library. */
   private static void noteIfBusy(Thread thread, StackTraceElement[] stack, Set<String> names) {
     boolean inLibrary =
         Arrays.stream(stack)
             .anyMatch(frame -> frame.getClassName().startsWith("dev.cellguard.internal"));
     if (inLibrary
         && stack[0].isNativeMethod()
-        && (stack[0].getClassName().endsWith(".Blocks")
-            || stack[0].getMethodName().equals("park"))) {
+        && Set.of("sealBlock", "openBlock", "park").contains(stack[0].getMethodName())) {
       names.add(thread.getName());
     }
   }
