@@ -241,11 +241,11 @@ class SideBySideTest extends Fixture {
     table.put(put("before", Q));
     byte[] region = stock.getRegionLocator(name).getRegionLocation(Q).getRegion().getRegionName();
     stock.getAdmin().splitRegionAsync(region, Bytes.toBytes("m")).get();
-    Table hasty =
-        connect(settings("hbase.rpc.read.timeout=300", "hbase.client.retries.number=0"))
-            .getTable(name);
+    Connection unretried = connect(settings("hbase.client.retries.number=0"));
     stock.getTable(name).get(get("r"));
-    hasty.get(get("r"));
+    // The first call also connects and finds the region, which may outlast the short timeout.
+    unretried.getTable(name).get(get("r"));
+    Table hasty = unretried.getTableBuilder(name, null).setReadRpcTimeout(300).build();
     Get slow = get("r").setAttribute(Requests.SLOW, Q);
     List<Future<Result>> reads = new ArrayList<>();
     for (int i = 0; i < 2 * READ_HANDLERS; i++) {
