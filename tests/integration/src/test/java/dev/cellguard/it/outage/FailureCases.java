@@ -15,6 +15,7 @@ import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.internal.retry.Fault;
 import dev.cellguard.testing.MiniCluster;
 import dev.cellguard.testing.SplitTable;
+import dev.cellguard.testing.Traffic;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.hadoop.hbase.Cell;
@@ -74,13 +76,21 @@ abstract class FailureCases extends Cases {
     return cluster.hbase().getRegions(TableName.META_TABLE_NAME).get(0).getReadRequestsCount();
   }
 
-  /** Applies the next write, and holds its reply until the client has stopped waiting. */
-  private static void loseNextReply(SplitTable table) {
+  /**
+   * Applies the next write, and holds its reply until the client has stopped waiting, which a
+   * further write or the end of the case shows.
+   */
+  private void loseNextReply(SplitTable table) {
+    AtomicBoolean over = new AtomicBoolean();
+    closeLater(() -> over.set(true));
     Saboteur.AFTER.put(
         table.name(),
         mutation -> {
           Saboteur.AFTER.remove(table.name());
-          Threads.sleep(2_000);
+          Traffic held = Traffic.of(cluster);
+          while (!over.get() && Traffic.of(cluster).since(held).writes() == 0) {
+            Threads.sleep(10);
+          }
         });
   }
 

@@ -102,6 +102,7 @@ abstract class MutatorCases extends Cases {
     eventually(
         "the healthy regions are written",
         () -> count(table, 2) >= fitting && count(table, 4) >= fitting);
+    eventually("the backlog fills", () -> accepted.get() >= 8 * fitting);
     awaitProbes(5);
     assertThat(accepted).hasValueBetween(8 * fitting, 8 * (fitting + 1));
     outage.close();

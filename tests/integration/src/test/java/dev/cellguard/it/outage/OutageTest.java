@@ -25,6 +25,8 @@ class OutageTest {
                 // A write that a test holds up must not hold up the probes too.
                 "hbase.regionserver.handler.count",
                 "30"));
+    // It would move regions every five minutes, under whichever case was running.
+    cluster.utility().getAdmin().balancerSwitch(false, true);
   }
 
   @AfterAll
