@@ -22,9 +22,13 @@ final class LargeScenario implements Scenario {
 
   @Override
   public void run(Bench bench) throws Exception {
-    Configuration conf = bench.configuration();
+    Path otherJar = bench.otherJar();
     for (Map.Entry<String, byte[]> value : bench.values(1).entrySet()) {
-      measure(bench, conf, value.getKey(), value.getValue());
+      if (otherJar == null) {
+        measure(bench, bench.configuration(), value.getKey(), value.getValue());
+      } else {
+        compareBuilds(bench, otherJar, value.getKey(), value.getValue());
+      }
     }
   }
 
@@ -42,14 +46,23 @@ final class LargeScenario implements Scenario {
         puts.add(method.name(), round -> method.timePut(round, value));
         gets.add(method.name(), round -> method.timeGet(round, value));
       }
-      Path jar = bench.otherJar();
-      try (OtherBuild other = jar == null ? null : new OtherBuild(jar, conf)) {
-        if (other != null) {
-          puts.add("other jar", round -> other.time("timePut", round, value));
-          gets.add("other jar", round -> other.time("timeGet", round, value));
-        }
-        puts.run();
-        gets.run();
+      puts.run();
+      gets.run();
+    }
+  }
+
+  /** Both are loaded apart, for the compiler treats code that the baselines share differently. */
+  private static void compareBuilds(Bench bench, Path otherJar, String data, byte[] value)
+      throws Exception {
+    try (LoadedBuild own = new LoadedBuild(LoadedBuild.ownJar(), bench.configuration());
+        LoadedBuild other = new LoadedBuild(otherJar, bench.configuration())) {
+      for (String call : List.of("Put", "Get")) {
+        bench
+            .compare(Bench.title(data, value) + call, 4 * ROUNDS)
+            .each(value.length / 1e6, "MB")
+            .add("this jar", round -> own.time("time" + call, round, value))
+            .add("other jar", round -> other.time("time" + call, round, value))
+            .run();
       }
     }
   }

@@ -62,7 +62,7 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--against",
       paramLabel = "JAR",
-      description = "Another build of the library, which the large scenario then times too.")
+      description = "Another build of the library, to be the large scenario's only baseline.")
   private @Nullable Path otherJar;
 
   @Option(

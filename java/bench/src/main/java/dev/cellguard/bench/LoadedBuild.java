@@ -3,6 +3,7 @@ package dev.cellguard.bench;
 import dev.cellguard.Cellguard;
 import java.io.File;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -15,14 +16,14 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableExistsException;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Method} over another jar of the library, in a class loader of its own with HBase. */
-final class OtherBuild implements AutoCloseable {
+/** A {@link Method} over a jar of the library, in a class loader of its own with HBase. */
+final class LoadedBuild implements AutoCloseable {
   private final URLClassLoader loader;
   private final Object method;
 
-  OtherBuild(Path jar, Configuration conf) throws Exception {
+  LoadedBuild(Path jar, Configuration conf) throws Exception {
     List<URL> path = new ArrayList<>(List.of(jar.toUri().toURL()));
-    URL own = Cellguard.class.getProtectionDomain().getCodeSource().getLocation();
+    URL own = ownJar().toUri().toURL();
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
       path.add(Path.of(entry).toRealPath().toUri().toURL());
     }
@@ -30,7 +31,12 @@ final class OtherBuild implements AutoCloseable {
     loader = new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
     Map<String, String> settings = new HashMap<>();
     conf.forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
-    method = call(loader.loadClass(OtherBuild.class.getName()), null, "open", settings);
+    method = call(loader.loadClass(LoadedBuild.class.getName()), null, "open", settings);
+  }
+
+  /** The jar that the benchmarks were built with. */
+  static Path ownJar() throws URISyntaxException {
+    return Path.of(Cellguard.class.getProtectionDomain().getCodeSource().getLocation().toURI());
   }
 
   /** Runs inside the other loader. */
