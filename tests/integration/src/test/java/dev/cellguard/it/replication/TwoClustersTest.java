@@ -41,6 +41,7 @@ import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
@@ -198,6 +199,38 @@ class TwoClustersTest {
     for (Site each : sites) {
       each.drop(table);
     }
+  }
+
+  @Test
+  void aSiteThatOnlyReceivesKeepsWhatItStillShowsAndReclaimsForItself() throws Exception {
+    TableName table = create("one_way");
+    Site source = sites.get(0);
+    Site receiver = sites.get(1);
+    byte[] row = Bytes.toBytes("r");
+    // It keeps a version more, and its family sends nothing back.
+    receiver.admin.modifyColumnFamily(
+        table, ColumnFamilyDescriptorBuilder.newBuilder(Family.TWO.name).setMaxVersions(3).build());
+    try (Table here = source.owner.getTable(table);
+        Table there = receiver.owner.getTable(table)) {
+      for (int serial = 1; serial <= 4; serial++) {
+        here.put(new Put(row).addColumn(Family.TWO.name, row, serial, Values.of(serial, 3000)));
+      }
+      collectChunks(source, table);
+      source.drainInto(receiver, table);
+      long beforeBytes = reclaimedByGcBytes;
+      collectChunks(receiver, table);
+      drain(table);
+
+      assertThat(reclaimedByGcBytes - beforeBytes).isBetween(3000L, 5999L);
+      assertThat(serialsIn(there.get(new Get(row).readAllVersions()))).containsExactly(4, 3, 2);
+      assertThat(serialsIn(here.get(new Get(row).readAllVersions()))).containsExactly(4, 3);
+    }
+    drop(table);
+  }
+
+  private static Stream<Integer> serialsIn(Result row) {
+    return row.listCells().stream()
+        .flatMap(cell -> Values.serialsIn(CellUtil.cloneValue(cell)).stream());
   }
 
   private long season(TableName table, int operations) throws Exception {
