@@ -84,15 +84,11 @@ public final class Request {
   }
 
   /**
-   * Whether a request with coded values must go by the call for a single write all the same. Given
-   * a cell block, a server answers an increment or append of a new cell with the very cell that it
-   * was sent, after it has freed the request. A message's cells it copies.
+   * Whether the reply holds cells of an increment or append, so that a large request must go by the
+   * call for a single write. Given a cell block, a server answers for a new cell with the very cell
+   * that it was sent, after it has freed the request. A message's cells it copies.
    */
-  public boolean mustAvoidCellBlock() {
-    return renewal != null && returnsCells();
-  }
-
-  private boolean returnsCells() {
+  public boolean returnsCells() {
     return !(row instanceof Put)
         && Actions.mutationsOf(row).stream()
             .anyMatch(

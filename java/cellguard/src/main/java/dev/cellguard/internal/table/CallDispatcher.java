@@ -109,7 +109,7 @@ final class CallDispatcher {
     }
     Round round = new Round(sent, calls.subList(next, calls.size()));
     boolean mustGoAlone =
-        requests.get(0).mustAvoidCellBlock() && sent.get(0).requestBytes > COUNTER_BATCH_BYTES;
+        sent.get(0).requestBytes > COUNTER_BATCH_BYTES && requests.get(0).returnsCells();
     List<CompletableFuture<Reply>> replies =
         asBatch && !mustGoAlone
             ? backend.sendAll(requests)

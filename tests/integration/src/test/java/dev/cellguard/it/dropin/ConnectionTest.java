@@ -234,6 +234,32 @@ class ConnectionTest extends Fixture {
     assertThat(requests()).extracting(Requests.Seen::actions).containsExactly(2, 2, 2);
   }
 
+  @Test
+  void anAppendThatAloneWouldCrashAServerLeavesItsBatch() throws Exception {
+    byte[] value = Arrays.copyOf(LARGE, 2 << 20);
+    Object[] results = new Object[2];
+
+    guarded().getTable(name).batch(List.of(put("a", Q), appending("b", value)), results);
+    Object alone =
+        guardedAsync().getTable(name).batchAll(List.of(appending("c", value))).get().get(0);
+    try (BufferedMutator mutator = guarded().getBufferedMutator(name)) {
+      mutator.mutate(appending("d", value));
+    }
+
+    assertThat(List.of((Result) results[1], (Result) alone))
+        .extracting(result -> result.getValue(F, Q))
+        .containsExactly(value, value);
+    assertThat(requests())
+        .extracting(seen -> seen.method() + " " + (seen.messageBytes() > value.length))
+        .containsExactly("Multi false", "Mutate true", "Mutate true", "Mutate true");
+  }
+
+  private static Append appending(String row, byte[] value) {
+    return new Append(Bytes.toBytes(row))
+        .addColumn(F, Q, value)
+        .setAttribute(Requests.DESCRIBED, Q);
+  }
+
   private static RowMutations counting(String row, byte[] value, boolean returnsCells)
       throws IOException {
     Increment increment = new Increment(Bytes.toBytes(row)).addColumn(F, F, 1);

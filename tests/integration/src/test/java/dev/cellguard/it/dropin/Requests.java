@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
@@ -22,14 +23,17 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.wal.WALEdit;
 
 /**
- * Runs in the server. It adds to each Put a cell that describes the request in which the Put came,
- * and holds up a Get that asks for it.
+ * Runs in the server. It adds to each Put, and to an Append that asks, a cell that describes its
+ * request, and holds up a Get that asks for it.
  */
 public final class Requests implements RegionCoprocessor, RegionObserver {
   static final byte[] COLUMN = Bytes.toBytes("request");
 
   /** The attribute of a Get that keeps a handler busy until its region is written to. */
   static final String SLOW = "slow";
+
+  /** The attribute of an Append that is to get the cell too. */
+  static final String DESCRIBED = "described";
 
   /** The request attribute that is repeated in the description. */
   static final String LABEL = "label";
@@ -61,6 +65,18 @@ public final class Requests implements RegionCoprocessor, RegionObserver {
       return;
     }
     written.countDown();
+    put.addColumn(ScratchTable.family(), COLUMN, describeRequest());
+  }
+
+  @Override
+  public Result preAppend(ObserverContext<RegionCoprocessorEnvironment> context, Append append) {
+    if (append.getAttribute(DESCRIBED) != null) {
+      append.addColumn(ScratchTable.family(), COLUMN, describeRequest());
+    }
+    return null;
+  }
+
+  private static byte[] describeRequest() {
     RpcCall call = RpcServer.getCurrentCall().orElseThrow();
     int actions =
         call.getParam() instanceof ClientProtos.MultiRequest multi
@@ -79,7 +95,7 @@ public final class Requests implements RegionCoprocessor, RegionObserver {
             + call.getTimeout()
             + " "
             + call.getParam().getSerializedSize();
-    put.addColumn(ScratchTable.family(), COLUMN, Bytes.toBytes(seen));
+    return Bytes.toBytes(seen);
   }
 
   @Override
