@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,11 +24,11 @@ final class LoadedBuild implements AutoCloseable {
 
   LoadedBuild(Path jar, Configuration conf) throws Exception {
     List<URL> path = new ArrayList<>(List.of(jar.toUri().toURL()));
-    URL own = ownJar().toUri().toURL();
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-      path.add(Path.of(entry).toRealPath().toUri().toURL());
+      if (!Files.isSameFile(Path.of(entry), ownJar())) {
+        path.add(Path.of(entry).toUri().toURL());
+      }
     }
-    path.removeIf(url -> url.toString().equals(own.toString()));
     loader = new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
     Map<String, String> settings = new HashMap<>();
     conf.forEach(setting -> settings.put(setting.getKey(), setting.getValue()));

@@ -2,7 +2,6 @@ package dev.cellguard.bench;
 
 import dev.cellguard.GuardedAsyncConnection;
 import dev.cellguard.GuardedConnection;
-import dev.cellguard.internal.compat.ClientVersion;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -19,6 +18,7 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 
 /** One way to store large values, on a table of its own. */
@@ -86,7 +86,8 @@ final class Method implements AutoCloseable {
       conf.setInt("hbase.client.keyvalue.maxsize", 0);
     } else {
       kind.settings().forEach(conf::set);
-      if (ClientVersion.IS_HBASE_2) {
+      // Not by the library's own test, which another build of it may lack.
+      if (VersionInfo.getVersion().startsWith("2.")) {
         conf.set("hbase.client.connection.impl", GuardedConnection.class.getName());
       }
       conf.set("hbase.client.async.connection.impl", GuardedAsyncConnection.class.getName());
