@@ -1,9 +1,15 @@
 package dev.cellguard.bench;
 
 import dev.cellguard.testing.SampleData;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 
 /** Each command once, since most change what the next one finds. */
 final class CommandsScenario implements Scenario {
@@ -38,6 +44,7 @@ final class CommandsScenario implements Scenario {
       time("inspect", table, "row", "f:q");
       time("purge", table, "row", "--execute");
       time("gc", table, "--execute");
+      enableCompactions(bench, plain.table());
       time("unwrap", table, "--execute");
       plain.timeGet(0, value);
     } finally {
@@ -46,6 +53,17 @@ final class CommandsScenario implements Scenario {
     time("presplit", "hashed", "--family=f", "--regions=4", "--hashed=hex");
     time("daily", "days", "--family=f", "--regions=4", "--ahead=2", "--execute");
     time("balance", "--execute");
+  }
+
+  /** The benchmarks' tables have them off, and unwrap ends with one. */
+  private static void enableCompactions(Bench bench, TableName table) throws IOException {
+    try (Connection connection = ConnectionFactory.createConnection(bench.configuration());
+        Admin admin = connection.getAdmin()) {
+      admin.modifyTable(
+          TableDescriptorBuilder.newBuilder(admin.getDescriptor(table))
+              .setCompactionEnabled(true)
+              .build());
+    }
   }
 
   private static void time(String... arguments) throws Exception {
