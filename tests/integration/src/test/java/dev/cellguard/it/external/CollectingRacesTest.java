@@ -47,6 +47,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** gc with no grace, beside writers that work or die and a cluster that changes. */
+@ReadsServerFiles
 class CollectingRacesTest extends ExternalFixture {
   private static final int ROWS = 8;
   private static final int VERSIONS = 2;
@@ -134,7 +135,6 @@ class CollectingRacesTest extends ExternalFixture {
   }
 
   @Test
-  @ReadsServerFiles
   void aValueThatSlipsIntoASnapshotDuringTheMarkIsFound() throws IOException {
     write(guarded, name, put("r", value));
     try (Admin admin = stock.getAdmin()) {

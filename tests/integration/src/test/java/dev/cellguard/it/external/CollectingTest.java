@@ -171,6 +171,7 @@ class CollectingTest extends ExternalFixture {
   }
 
   @Test
+  @ReadsServerFiles
   void anEnvelopeThatCannotBeReadStopsTheMark() throws IOException {
     write(guarded, name, put("r", value));
     byte[] envelope = CellUtil.cloneValue(storedCell(name, "r"));
@@ -200,6 +201,7 @@ class CollectingTest extends ExternalFixture {
   }
 
   @Test
+  @ReadsServerFiles
   void anotherClusterKeepsItsObjectsAndAPeerThoseThatItReaches() throws Exception {
     try (EmbeddedHBase other = EmbeddedHBase.start();
         Connection there = connect("hbase.zookeeper.property.clientPort=" + other.zooKeeperPort());

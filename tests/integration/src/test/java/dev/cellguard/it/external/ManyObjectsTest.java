@@ -23,6 +23,7 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 
 /** gc in a heap that could not hold the names of a million objects. */
+@ReadsServerFiles
 class ManyObjectsTest extends ExternalFixture {
   private static final int OBJECTS = FULL_SIZE ? 1_000_000 : 2000;
 
