@@ -29,7 +29,7 @@
     <subpackage name="stock">
       <allow pkg="dev.cellguard.internal.stock"/>
       <allow regex="true"
-          pkg="dev\.cellguard\.internal\.(table|retry|backend|requests|compat|concurrent|messages)"/>
+          pkg="dev\.cellguard\.internal\.(table|retry|backend|config|requests|compat|concurrent|messages)"/>
     </subpackage>
     <subpackage name="table">
       <allow pkg="dev.cellguard.internal.table"/>
