@@ -32,6 +32,7 @@ final class ChunkWatch {
 
   private boolean isFiltered;
   private boolean metChunks;
+  private boolean getsMobReferences;
   private int stretchRows;
   private long rows;
   private @Nullable Result last;
@@ -39,6 +40,19 @@ final class ChunkWatch {
   ChunkWatch(ReadPlan plan, Scan unfiltered) {
     this.plan = plan;
     this.unfiltered = unfiltered;
+  }
+
+  /** Finishes a stock scan that is about to start. */
+  void start(Scan next) {
+    getsMobReferences = !isFiltered && MobReferences.askFor(next);
+  }
+
+  /** Whether a row may lack values, and so is left to {@link #nextScan}. */
+  boolean stopsBefore(Result stored) {
+    boolean stops =
+        getsMobReferences && Arrays.stream(stored.rawCells()).anyMatch(MobReferences::mayBeOne);
+    metChunks |= stops;
+    return stops;
   }
 
   /** Counts a row that the caller has had all of. */

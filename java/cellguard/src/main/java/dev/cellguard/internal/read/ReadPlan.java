@@ -168,7 +168,9 @@ public final class ReadPlan {
     Cell[] cells = stored.rawCells();
     if (cells != null) {
       for (Cell cell : cells) {
-        if (Marks.mayBeEnvelope(cell) || Marks.isReserved(cell)) {
+        if (Marks.mayBeEnvelope(cell)
+            || Marks.isReserved(cell)
+            || (watchesForChunks && MobReferences.mayBeOne(cell))) {
           return false;
         }
       }

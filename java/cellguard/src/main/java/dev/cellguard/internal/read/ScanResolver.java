@@ -52,6 +52,9 @@ final class ScanResolver implements ScanSteps {
     this.watch = plan.newWatch(template);
     this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, template) : null;
     this.limit = replay == null && scan.getLimit() > 0 ? new RowLimit(scan) : null;
+    if (watch != null) {
+      watch.start(serverScan);
+    }
   }
 
   @Override
@@ -79,7 +82,7 @@ final class ScanResolver implements ScanSteps {
 
   @Override
   public List<Result> resolve(Result stored) throws IOException {
-    if (limit == null || limit.admits(stored)) {
+    if ((watch == null || !watch.stopsBefore(stored)) && (limit == null || limit.admits(stored))) {
       resolveOne(stored);
     }
     List<Result> results = resolved;
@@ -117,7 +120,13 @@ final class ScanResolver implements ScanSteps {
       return null;
     }
     Scan next = watch == null ? null : watch.nextScan();
-    return limit == null ? next : next == null ? limit.rest(template) : limit.toRowsLeft(next);
+    if (limit != null) {
+      next = next == null ? limit.rest(template) : limit.toRowsLeft(next);
+    }
+    if (watch != null && next != null) {
+      watch.start(next);
+    }
+    return next;
   }
 
   private void resolveOne(Result stored) throws IOException {

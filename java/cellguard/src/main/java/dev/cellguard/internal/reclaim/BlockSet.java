@@ -66,7 +66,8 @@ final class BlockSet {
 
   /** The length of the chunks that reclaiming it would free. */
   long bytes() {
-    return !isIntact ? 0 : listedChunks.isEmpty() ? label.chunkBytes : listedBytes;
+    // A MOB family lists the lengths of its references.
+    return isIntact ? Math.max(label.chunkBytes, listedBytes) : 0;
   }
 
   /** Takes a cell of its label's column from a raw read with tags, newest first. */
