@@ -8,7 +8,9 @@ import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.codec.WriteId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -112,6 +114,16 @@ public final class StoredFilters {
     return FilterTree.list(FilterList.Operator.MUST_PASS_ONE, ranges);
   }
 
+  /** Passes the keys of one write's label and receipt, and of its envelope in a column. */
+  public static Filter tracesOf(ReservedNames write, byte[] qualifier) {
+    Filter isItsEnvelope =
+        new ValueFilter(CompareOperator.EQUAL, envelopeOf(Collections.singleton(write.id)));
+    return FilterTree.allOf(
+        columns(Arrays.asList(qualifier, write.label, write.receipt)),
+        FilterTree.anyOf(labels(), isItsEnvelope),
+        new KeyOnlyFilter());
+  }
+
   /**
    * Passes these columns of any family, for the reads that cannot name columns. The empty qualifier
    * passes too, since a filter that skips it can make a server miss a family's delete marker.
@@ -195,6 +207,10 @@ public final class StoredFilters {
   }
 
   private static Filter notOf(Collection<WriteId> ids) {
+    return new ValueFilter(CompareOperator.NOT_EQUAL, envelopeOf(ids));
+  }
+
+  private static ByteArrayComparable envelopeOf(Collection<WriteId> ids) {
     String anyId =
         ids.stream().map(id -> id.toString().replaceAll("..", "\\\\x$0")).collect(joining("|"));
     String pattern =
@@ -205,7 +221,7 @@ public final class StoredFilters {
             Marks.magic(),
             BYTES_BEFORE_ID,
             anyId);
-    return new ValueFilter(CompareOperator.NOT_EQUAL, startsLike(pattern));
+    return startsLike(pattern);
   }
 
   private static Filter chunks() {

@@ -1,14 +1,17 @@
 package dev.cellguard.internal.reclaim;
 
 import dev.cellguard.internal.codec.Envelope;
+import dev.cellguard.internal.codec.Placement;
 import dev.cellguard.internal.codec.WriteId;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Evidence {
   /** What has become of a set's envelope. */
   enum Fate {
-    /** A read returns it, or may. */
+    /** A read returns it, or may, or it has a tail and HBase has not dropped it yet. */
     LIVE,
     /** It is deleted, expired or surplus, and HBase has not dropped it yet. */
     STORED,
@@ -39,6 +42,7 @@ final class Evidence {
 
   private final Map<WriteId, Cell> visibleEnvelopes = new HashMap<>();
   private final Map<WriteId, Cell> storedEnvelopes = new HashMap<>();
+  private final Set<WriteId> withTails = new HashSet<>();
   private final List<Cell> returned = new ArrayList<>();
   private final SortedSet<Cell> visible = new TreeSet<>(CellComparator.getInstance());
   private final NavigableSet<Cell> stored = new TreeSet<>(CellComparator.getInstance());
@@ -96,7 +100,8 @@ final class Evidence {
                   above ->
                       CellUtil.matchingColumn(above, envelope)
                           && above.getTimestamp() > envelope.getTimestamp());
-      return isCovered ? Fate.LIVE : Fate.STORED;
+      // If it came back without its chunks, its tail could pass for one that was appended since.
+      return isCovered || withTails.contains(set.id) ? Fate.LIVE : Fate.STORED;
     }
     return shadowOf(set) == null ? Fate.GONE : Fate.SHADOWED;
   }
@@ -146,10 +151,13 @@ final class Evidence {
         .orElse(null);
   }
 
-  private static void index(Cell cell, Map<WriteId, Cell> envelopes) throws IOException {
+  private void index(Cell cell, Map<WriteId, Cell> envelopes) throws IOException {
     Envelope envelope = Envelope.parse(cell);
     if (envelope != null) {
       envelopes.merge(envelope.id(), cell, (a, b) -> a.getTimestamp() >= b.getTimestamp() ? a : b);
+      if (envelope.placement() == Placement.CHUNKS && envelope.tailBytes() > 0) {
+        withTails.add(envelope.id());
+      }
     }
   }
 }

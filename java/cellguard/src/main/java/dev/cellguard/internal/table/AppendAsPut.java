@@ -8,9 +8,7 @@ import dev.cellguard.internal.backend.RawGet;
 import dev.cellguard.internal.backend.RegionAwayException;
 import dev.cellguard.internal.backend.Request;
 import dev.cellguard.internal.codec.Envelope;
-import dev.cellguard.internal.codec.Marks;
 import dev.cellguard.internal.codec.Placement;
-import dev.cellguard.internal.codec.ReservedNames;
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.external.Upload;
 import dev.cellguard.internal.filter.StoredFilters;
@@ -22,7 +20,6 @@ import dev.cellguard.internal.write.EncodedWrite;
 import dev.cellguard.internal.write.SizeRefusal;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -253,14 +250,10 @@ final class AppendAsPut {
     if (written == null) {
       return null;
     }
-    ReservedNames names = written.names();
-    List<byte[]> columns =
-        Arrays.asList(CellUtil.cloneQualifier(delta), names.label, names.receipt);
     Get get = new Get(append.getRow()).addFamily(CellUtil.cloneFamily(delta));
-    Result traces = table.backend().get(RawGet.of(get.setFilter(StoredFilters.columns(columns))));
-    byte[] identity = Envelope.identityOf(written.cell());
+    get.setFilter(StoredFilters.tracesOf(written.names(), CellUtil.cloneQualifier(delta)));
+    Result traces = table.backend().get(RawGet.of(get));
     return (traces.isEmpty() ? Stream.<Cell>empty() : traces.listCells().stream())
-        .filter(it -> Marks.isReserved(it) || Arrays.equals(Envelope.identityOf(it), identity))
         .map(Cell::getTimestamp)
         .min(Long::compare)
         .orElse(null);
