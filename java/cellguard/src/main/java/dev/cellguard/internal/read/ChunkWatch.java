@@ -32,7 +32,6 @@ final class ChunkWatch {
 
   private boolean isFiltered;
   private boolean metChunks;
-  private boolean getsMobReferences;
   private int stretchRows;
   private long rows;
   private @Nullable Result last;
@@ -44,13 +43,15 @@ final class ChunkWatch {
 
   /** Finishes a stock scan that is about to start. */
   void start(Scan next) {
-    getsMobReferences = !isFiltered && MobReferences.askFor(next);
+    if (!isFiltered) {
+      MobReferences.askFor(next);
+    }
   }
 
   /** Whether a row may lack values, and so is left to {@link #nextScan}. */
   boolean stopsBefore(Result stored) {
     boolean stops =
-        getsMobReferences && Arrays.stream(stored.rawCells()).anyMatch(MobReferences::mayBeOne);
+        !isFiltered && Arrays.stream(stored.rawCells()).anyMatch(MobReferences::mayBeOne);
     metChunks |= stops;
     return stops;
   }

@@ -40,13 +40,13 @@ final class MobReferences {
 
   private MobReferences() {}
 
-  /** Has a scan return references if that is safe, and says whether it will. */
-  static boolean askFor(Scan scan) {
-    boolean isSafe = STOCK_ATTRIBUTES.containsAll(scan.getAttributesMap().keySet());
-    if (isSafe) {
-      scan.setAttribute(LEAVE_UNRESOLVED, Bytes.toBytes(true));
-    }
-    return isSafe;
+  /** Whether {@link #askFor} is safe for a scan. */
+  static boolean mayBeAskedFor(Scan scan) {
+    return STOCK_ATTRIBUTES.containsAll(scan.getAttributesMap().keySet());
+  }
+
+  static void askFor(Scan scan) {
+    scan.setAttribute(LEAVE_UNRESOLVED, Bytes.toBytes(true));
   }
 
   /** Goes by the value, since the default codec hides the tag. A false alarm costs only time. */

@@ -107,6 +107,7 @@ public final class ReadPlan {
         && !scan.getAllowPartialResults()
         && !scan.isScanMetricsEnabled()
         && !scan.isNeedCursorResult()
+        && MobReferences.mayBeAskedFor(scan)
         // The stock scanner that prefetches fails on a cursor.
         && !(scan.isAsyncPrefetch() == null ? settings.scannerPrefetches : scan.isAsyncPrefetch())
         // A server does not cut the rows of such a filter into parts.
