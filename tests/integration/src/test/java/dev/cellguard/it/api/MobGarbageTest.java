@@ -45,7 +45,11 @@ class MobGarbageTest {
     Interloper.takeReturnedBytes(table.stock());
 
     for (Scan scan :
-        List.of(new Scan(), new Scan().setReversed(true), new Scan().setLimit(ROWS).setId("id"), new Scan().setAttribute("own", Q))) {
+        List.of(
+            new Scan(),
+            new Scan().setReversed(true),
+            new Scan().setLimit(ROWS).setId("id"),
+            new Scan().setAttribute("own", Q))) {
       assertThat(drain(guarded.getScanner(scan))).hasSize(ROWS).map(Result::value).containsOnly(Q);
       assertThat(async.scanAll(scan).get()).hasSize(ROWS).map(Result::value).containsOnly(Q);
     }
