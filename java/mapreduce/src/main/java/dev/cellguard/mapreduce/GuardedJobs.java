@@ -1,11 +1,13 @@
 package dev.cellguard.mapreduce;
 
 import dev.cellguard.Cellguard;
+import dev.cellguard.errors.RefusedException;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.mapreduce.MultiTableSnapshotInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat;
+import org.apache.hadoop.mapreduce.InputFormat;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
@@ -25,13 +27,23 @@ public final class GuardedJobs {
   /**
    * Ships Cellguard's jars with a job, and has it read true values if its input is a snapshot. Call
    * this after the job's input is set.
+   *
+   * @throws RefusedException if the input is the job's own subclass of HBase's snapshot format
    */
   public static void prepare(Job job) throws IOException {
-    String input = job.getConfiguration().get(MRJobConfig.INPUT_FORMAT_CLASS_ATTR);
-    if (TableSnapshotInputFormat.class.getName().equals(input)) {
+    Class<?> input =
+        job.getConfiguration().getClass(MRJobConfig.INPUT_FORMAT_CLASS_ATTR, InputFormat.class);
+    if (input == TableSnapshotInputFormat.class) {
       job.setInputFormatClass(GuardedSnapshotInputFormat.class);
-    } else if (MultiTableSnapshotInputFormat.class.getName().equals(input)) {
+    } else if (input == MultiTableSnapshotInputFormat.class) {
       job.setInputFormatClass(GuardedMultiSnapshotInputFormat.class);
+    } else if (TableSnapshotInputFormat.class.isAssignableFrom(input)
+        && !GuardedSnapshotInputFormat.class.isAssignableFrom(input)
+        && !GuardedMultiSnapshotInputFormat.class.isAssignableFrom(input)) {
+      throw new RefusedException(
+          input.getName()
+              + " would hand the job envelopes and chunks in place of large values; have it extend"
+              + " GuardedSnapshotInputFormat or GuardedMultiSnapshotInputFormat");
     }
     shipJars(job.getConfiguration());
   }

@@ -4,11 +4,14 @@ import static dev.cellguard.ecosystem.Sample.FAMILY;
 import static org.apache.hadoop.hbase.CompareOperator.EQUAL;
 import static org.apache.hadoop.hbase.CompareOperator.NOT_EQUAL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
 
+import dev.cellguard.errors.RefusedException;
 import dev.cellguard.mapreduce.GuardedJobs;
 import dev.cellguard.testing.SampleData;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +21,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Delete;
@@ -35,9 +39,12 @@ import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueExcludeFilter;
 import org.apache.hadoop.hbase.filter.SkipFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
+import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
 import org.apache.hadoop.hbase.mapreduce.IdentityTableMapper;
 import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
+import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.apache.hadoop.mapreduce.InputFormat;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.Job;
@@ -51,6 +58,7 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our reader gives for a guarded table's snapshot what HBase's gives for a plain twin's. */
 class SnapshotInputTest {
@@ -61,11 +69,8 @@ class SnapshotInputTest {
 
   @BeforeAll
   static void fillTwins() throws IOException {
-    Configuration conf = SITE.hooked();
-    conf.set("cellguard.threshold", "4k");
-    conf.set("cellguard.external.threshold", "30k");
     TableName guarded = SITE.newTable();
-    try (Connection connection = ConnectionFactory.createConnection(conf)) {
+    try (Connection connection = ConnectionFactory.createConnection(withLowLimits())) {
       fill(connection.getTable(guarded));
     }
     guardedSnapshot = SITE.snapshot(guarded);
@@ -120,6 +125,60 @@ class SnapshotInputTest {
     assertThat(read(job)).isEqualTo(Stream.concat(once.stream(), once.stream()).toList());
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void valuesThatExpireDuringATaskAreStillRead(boolean mob) throws Exception {
+    Duration life = Duration.ofDays(1);
+    List<List<String>> twins = new ArrayList<>();
+    long now = System.currentTimeMillis();
+    for (Configuration conf : List.of(withLowLimits(), SITE.unhooked())) {
+      TableName name = SITE.newTable();
+      SITE.admin()
+          .modifyColumnFamily(
+              name,
+              ColumnFamilyDescriptorBuilder.newBuilder(FAMILY)
+                  .setDataBlockEncoding(DataBlockEncoding.FAST_DIFF)
+                  .setMobEnabled(mob)
+                  .setMobThreshold(10)
+                  .build());
+      try (Connection connection = ConnectionFactory.createConnection(conf)) {
+        for (int column = 0; column < 4; column++) {
+          byte[] qualifier = {(byte) ('a' + column)};
+          Put put = new Put(B, now).addColumn(FAMILY, qualifier, value(0, column, 1));
+          connection.getTable(name).put(put.setTTL(life.toMillis()));
+          SITE.admin().flush(name);
+        }
+      }
+      Job job = job(SITE.snapshot(name), new Scan());
+      GuardedJobs.prepare(job);
+      twins.add(read(job, life.multipliedBy(2)));
+    }
+
+    assertThat(twins.get(0)).hasSize(1).isEqualTo(twins.get(1));
+  }
+
+  /** An input format whose records Cellguard cannot decode. */
+  public static final class OwnFormat extends TableSnapshotInputFormat {}
+
+  @Test
+  void aSubclassOfHBasesInputFormatIsRefused() throws Exception {
+    Job job = job(guardedSnapshot, new Scan());
+    GuardedJobs.prepare(job);
+    GuardedJobs.prepare(job);
+    job.setInputFormatClass(OwnFormat.class);
+
+    assertThatThrownBy(() -> GuardedJobs.prepare(job))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("OwnFormat", "GuardedSnapshotInputFormat");
+  }
+
+  private static Configuration withLowLimits() {
+    Configuration conf = SITE.hooked();
+    conf.set("cellguard.threshold", "4k");
+    conf.set("cellguard.external.threshold", "30k");
+    return conf;
+  }
+
   /** Column by column: plain, chunked, inline and external. */
   private static byte[] value(int row, int column, long timestamp) {
     long seed = row * 100L + column * 10L + timestamp;
@@ -158,8 +217,12 @@ class SnapshotInputTest {
     return job;
   }
 
-  /** A line for each record that a mapper would get. */
   private static List<String> read(Job job) throws Exception {
+    return read(job, Duration.ZERO);
+  }
+
+  /** A line for each record that a mapper would get, were it this slow to ask for the first. */
+  private static List<String> read(Job job, Duration delay) throws Exception {
     InputFormat<?, ?> format =
         ReflectionUtils.newInstance(job.getInputFormatClass(), job.getConfiguration());
     TaskAttemptContext task =
@@ -168,9 +231,12 @@ class SnapshotInputTest {
     for (InputSplit split : format.getSplits(job)) {
       try (RecordReader<?, ?> reader = format.createRecordReader(split, task)) {
         reader.initialize(split, task);
+        EnvironmentEdgeManager.injectEdge(() -> System.currentTimeMillis() + delay.toMillis());
         while (reader.nextKeyValue()) {
           records.add(reader.getCurrentKey() + " " + describe((Result) reader.getCurrentValue()));
         }
+      } finally {
+        EnvironmentEdgeManager.reset();
       }
     }
     return records;
