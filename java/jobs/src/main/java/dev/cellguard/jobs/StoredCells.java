@@ -4,10 +4,13 @@ import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.maintenance.StoredParts;
 import java.io.IOException;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.mob.MobConstants;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** Finds the cells in a range that may be envelopes. Plain ones can come too. */
 public final class StoredCells {
@@ -51,8 +54,9 @@ public final class StoredCells {
   private void kept(
       RowRange part, ColumnFamilyDescriptor family, boolean raw, Sink<Cell> cells, int attempt)
       throws IOException {
+    Filter byValue = StoredParts.envelopesWithBlocksElsewhere();
     if (context.scan(
-        table, scan(part, family, StoredParts.envelopesWithBlocksElsewhere()).setRaw(raw), cells)) {
+        table, raw ? rawScan(part, family, byValue) : scan(part, family, byValue), cells)) {
       return;
     }
     if (attempt == MAX_ATTEMPTS) {
@@ -64,8 +68,17 @@ public final class StoredCells {
     }
   }
 
+  /** Scans one family for dead versions too. */
+  public static Scan rawScan(RowRange part, ColumnFamilyDescriptor family, Filter byValue) {
+    Scan scan = scan(part, family, byValue).setRaw(true);
+    // The master removes an expired MOB file, and leaves its references to the next compaction.
+    return family.isMobEnabled() && family.getTimeToLive() != HConstants.FOREVER
+        ? scan.setAttribute(MobConstants.EMPTY_VALUE_ON_MOBCELL_MISS, Bytes.toBytes(true))
+        : scan;
+  }
+
   /** Scans one family. A value filter would see a MOB family's references, and not its values. */
-  public static Scan scan(RowRange part, ColumnFamilyDescriptor family, Filter byValue) {
+  private static Scan scan(RowRange part, ColumnFamilyDescriptor family, Filter byValue) {
     return part.scan()
         .addFamily(family.getName())
         .setFilter(family.isMobEnabled() ? StoredParts.userCells(null) : byValue);

@@ -8,9 +8,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -21,6 +23,7 @@ import org.apache.hadoop.hbase.ClusterId;
 import org.apache.hadoop.hbase.ClusterMetrics;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.exceptions.DeserializationException;
 import org.apache.hadoop.hbase.io.HFileLink;
 import org.apache.hadoop.hbase.mob.MobUtils;
@@ -133,11 +136,15 @@ final class HBaseFiles {
     Path directory = SnapshotDescriptionUtils.getCompletedSnapshotDir(snapshot, root);
     SnapshotDescription description = SnapshotDescriptionUtils.readSnapshotInfo(files, directory);
     TableName table = TableName.valueOf(description.getTable());
-    List<SnapshotRegionManifest> regions =
-        SnapshotManifest.open(conf, files, directory, description).getRegionManifests();
+    SnapshotManifest manifest = SnapshotManifest.open(conf, files, directory, description);
+    List<SnapshotRegionManifest> regions = manifest.getRegionManifests();
     // That is how HBase reports a manifest that is missing.
     if (regions == null || regions.isEmpty()) {
       throw new FileNotFoundException(directory + " has no manifest");
+    }
+    Map<String, Integer> ttlSeconds = new HashMap<>();
+    for (ColumnFamilyDescriptor family : manifest.getTableDescriptor().getColumnFamilies()) {
+      ttlSeconds.put(family.getNameAsString(), family.getTimeToLive());
     }
     List<StoreFileTask.Part> parts = new ArrayList<>();
     Set<String> listed = new HashSet<>();
@@ -154,7 +161,8 @@ final class HBaseFiles {
       links.removeIf(link -> alreadyRead.contains(link) || !listed.add(link));
       if (!links.isEmpty()) {
         parts.add(
-            new StoreFileTask.Part(root.toString(), table.getNameAsString(), List.copyOf(links)));
+            new StoreFileTask.Part(
+                root.toString(), table.getNameAsString(), List.copyOf(links), ttlSeconds));
       }
     }
     return parts;

@@ -4,11 +4,12 @@ import dev.cellguard.internal.maintenance.ObjectId;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.PartTask;
 import dev.cellguard.jobs.Sink;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -37,19 +38,29 @@ record StoreFileTask(UUID owner) implements PartTask<StoreFileTask.Part, ObjectI
    *
    * @param root the cluster's {@code hbase.rootdir}
    * @param links each a family, a slash and the name of an {@link HFileLink}
+   * @param ttlSeconds each family's TTL
    */
-  record Part(String root, String table, List<String> links) implements Serializable {}
+  record Part(String root, String table, List<String> links, Map<String, Integer> ttlSeconds)
+      implements Serializable {
+    boolean hasExpired(Cell cell) {
+      int ttl =
+          ttlSeconds.getOrDefault(Bytes.toString(CellUtil.cloneFamily(cell)), HConstants.FOREVER);
+      return ttl != HConstants.FOREVER
+          && cell.getTimestamp() < System.currentTimeMillis() - 1000L * ttl;
+    }
+  }
 
   @Override
   public void run(JobContext context, Part part, Sink<ObjectId> findings) throws IOException {
     Configuration conf = context.stock().getConfiguration();
     Path root = new Path(part.root());
     TableName table = TableName.valueOf(part.table());
-    Set<String> mobLinks = new LinkedHashSet<>();
+    Map<String, Boolean> expiredByMobLink = new LinkedHashMap<>();
     Sink<Cell> cells =
         cell -> {
           if (MobUtils.isMobReferenceCell(cell)) {
-            mobLinks.add(mobLink(table, cell));
+            expiredByMobLink.merge(
+                mobLink(table, cell), part.hasExpired(cell), Boolean::logicalAnd);
           } else {
             ReferenceScan.report(table, cell, owner, findings);
           }
@@ -57,8 +68,15 @@ record StoreFileTask(UUID owner) implements PartTask<StoreFileTask.Part, ObjectI
     for (String link : part.links()) {
       read(conf, root, link, cells);
     }
-    for (String link : mobLinks) {
-      read(conf, root, link, cell -> ReferenceScan.report(table, cell, owner, findings));
+    for (Map.Entry<String, Boolean> mob : expiredByMobLink.entrySet()) {
+      try {
+        read(conf, root, mob.getKey(), cell -> ReferenceScan.report(table, cell, owner, findings));
+      } catch (FileNotFoundException e) {
+        // The master removes an expired MOB file, and leaves its references to the next compaction.
+        if (!mob.getValue()) {
+          throw e;
+        }
+      }
     }
   }
 

@@ -95,7 +95,7 @@ public final class Unwrap {
         // Raw, for the surplus and deleted versions that a delete or a read of the past brings up.
         context.scan(
             rows.tableName(),
-            StoredCells.scan(rows, family, StoredParts.envelopes()).setRaw(true),
+            StoredCells.rawScan(rows, family, StoredParts.envelopes()),
             cell -> {
               if (StoredParts.mayBeEnvelope(cell)) {
                 rewrites.settle(family, cell, () -> unwrapper.unwrap(cell));

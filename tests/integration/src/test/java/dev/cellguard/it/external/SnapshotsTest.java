@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.it.differential.Housekeeper.Chore;
+import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.gc.ObjectCollector.Options;
 import dev.cellguard.jobs.gc.ObjectCollector.Peers;
 import dev.cellguard.jobs.gc.ObjectCollector.Totals;
+import dev.cellguard.jobs.purge.Purge;
+import dev.cellguard.jobs.rewrite.Totals.Count;
+import dev.cellguard.jobs.rewrite.Unwrap;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -142,6 +146,39 @@ class SnapshotsTest extends ExternalFixture {
   }
 
   @Test
+  void anExpiredMobFileThatHBaseHasRemovedStopsNoJob() throws IOException {
+    admin.compactionSwitch(false, List.of());
+    try (ScratchTable scratch =
+            tableWith(family -> family.setMobEnabled(true).setMobThreshold(10));
+        JobContext context = JobContext.open(configuration())) {
+      TableName name = scratch.name();
+      write(guarded, name, put("r", 1, new byte[100]));
+      housekeep(name, Chore.FLUSH);
+      Path expired = mobFiles(name).get(0);
+      admin.modifyColumnFamily(
+          name,
+          ColumnFamilyDescriptorBuilder.newBuilder(
+                  admin.getDescriptor(name).getColumnFamily(FAMILY))
+              .setTimeToLive(DAY_SECONDS)
+              .build());
+      // The master's cleaner does this, and leaves the references to the next compaction.
+      Files.delete(expired);
+      write(guarded, name, put("r", external(1)));
+      admin.snapshot("nightly", name);
+
+      assertThat(collect()).isEqualTo(new Totals(1, 0, 0, 0, 0, 0, 1));
+      assertThat(Unwrap.run(context, THREADS, name, false, problem -> {}).get(Count.VALUES))
+          .isOne();
+      assertThat(Purge.run(context, THREADS, name, Bytes.toBytes("r"), false).objects()).hasSize(1);
+
+      for (Path live : mobFiles(name)) {
+        Files.delete(live);
+      }
+    }
+    assertRefused(configuration(), "snapshot nightly");
+  }
+
+  @Test
   void aMasterThatListsNoSnapshotIsNotBelieved() throws IOException {
     try (ScratchTable scratch = tableWith(family -> family)) {
       write(guarded, scratch.name(), put("r", external(1)));
@@ -178,6 +215,12 @@ class SnapshotsTest extends ExternalFixture {
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining(why);
     assertThat(objects()).isNotEmpty().isEqualTo(before);
+  }
+
+  private static List<Path> mobFiles(TableName name) throws IOException {
+    try (Stream<Path> all = Files.walk(server().rootDirectory().resolve("mobdir"))) {
+      return all.filter(file -> file.toString().matches(".*/" + name + "/[^/]+/f/[^.]+")).toList();
+    }
   }
 
   private void dropTable(TableName name) throws IOException {
