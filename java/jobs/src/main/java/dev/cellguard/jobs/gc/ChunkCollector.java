@@ -21,6 +21,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** The half of {@code gc} that works inside rows. */
@@ -85,16 +86,29 @@ public final class ChunkCollector {
         throws IOException {
       TableName name = rows.tableName();
       CellEditor cells = context.maintenance().cells(name);
-      RowCleaner cleaner = context.maintenance().cleaner(context.admin().getDescriptor(name));
+      TableDescriptor schema = context.admin().getDescriptor(name);
+      RowCleaner cleaner = context.maintenance().cleaner(schema);
       cleaner.noteMajorCompaction(lastMajorCompactionMs(context, rows));
       context.scanRowsWithChunks(
           rows,
           row -> {
-            RowOutcome outcome = collect(name, cells, cleaner, row);
+            RowOutcome outcome =
+                execute && schema.isReadOnly()
+                    ? leave(name, row, new Task(false).collect(name, cells, cleaner, row))
+                    : collect(name, cells, cleaner, row);
             if (!outcome.equals(RowOutcome.CLEAN)) {
               findings.accept(outcome);
             }
           });
+    }
+
+    /** A write would fail, and end the run for every other table too. */
+    private static RowOutcome leave(TableName name, byte[] row, RowOutcome planned) {
+      if (planned.equals(RowOutcome.CLEAN)) {
+        return planned;
+      }
+      String why = StoredParts.describe(name, row) + " keeps its chunks: the table is read-only";
+      return new RowOutcome(0, 0, List.of(why));
     }
 
     /** Zero if there has been none, or if the range has grown past one region. */

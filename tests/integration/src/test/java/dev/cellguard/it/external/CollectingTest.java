@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.AfterEach;
@@ -268,6 +270,26 @@ class CollectingTest extends ExternalFixture {
     }
     assertSame(read(guarded, name, get("live")), chunked);
     assertSame(read(guarded, name, get("appended")), Bytes.add(chunked, COLUMN));
+  }
+
+  @Test
+  void aReadOnlyTableKeepsItsDeadChunksAndTheRunGoesOn() throws IOException {
+    byte[] chunked = SampleData.random(CHUNKED_BYTES, 1);
+    try (Connection writer = connect()) {
+      write(writer, name, put("live", 1, chunked));
+      write(writer, name, put("replaced", 1, chunked));
+    }
+    write(stock, name, put("replaced", COLUMN));
+    try (JobContext context = JobContext.open(configuration())) {
+      Admin admin = context.admin();
+      admin.modifyTable(
+          TableDescriptorBuilder.newBuilder(admin.getDescriptor(name)).setReadOnly(true).build());
+      List<String> skipped = new ArrayList<>();
+
+      assertThat(ChunkCollector.run(context, THREADS, List.of(name), true, skipped::add))
+          .isEqualTo(new ChunkCollector.Totals(0, 0, 1));
+      assertThat(skipped).singleElement().asString().contains("row replaced", "read-only");
+    }
   }
 
   private Totals collect(Duration grace, boolean execute) throws IOException {
