@@ -170,7 +170,12 @@ public final class ObjectReader implements Closeable {
 
     private void fetchFrom(FileSystem files) throws IOException {
       if (in == null) {
-        in = files.open(path(rootIndex));
+        try {
+          in = files.open(path(rootIndex));
+        } catch (FileNotFoundException e) {
+          Root.confirmAbsent(files, path(rootIndex));
+          throw e;
+        }
       }
       if (in.getPos() != envelope.storedStart(index)) {
         in.seek(envelope.storedStart(index));

@@ -10,6 +10,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.List;
@@ -146,6 +148,20 @@ public final class Root implements Closeable {
           }
           out.close();
         });
+  }
+
+  /**
+   * Throws unless a file that Hadoop has not found is really absent. Its local file system says the
+   * same of one that this user may not read, or that a failing disk does not serve.
+   */
+  public static void confirmAbsent(FileSystem files, Path file) throws IOException {
+    if (files instanceof RawLocalFileSystem) {
+      try {
+        Files.newByteChannel(((RawLocalFileSystem) files).pathToFile(file).toPath()).close();
+      } catch (NoSuchFileException absent) {
+        // Any other failure is the true reason.
+      }
+    }
   }
 
   /** Removes a file, if it is there. */

@@ -53,7 +53,14 @@ public final class ObjectRoot {
 
   /** Whether an object of any cluster is there. */
   public boolean exists(ObjectId id) throws IOException {
-    return root.call(files -> files.exists(path(id)));
+    return root.call(
+        files -> {
+          boolean found = files.exists(path(id));
+          if (!found) {
+            Root.confirmAbsent(files, path(id));
+          }
+          return found;
+        });
   }
 
   /** Lists the cluster's objects. */
@@ -130,6 +137,7 @@ public final class ObjectRoot {
             // An object store says only now that there is no such directory.
             entries.hasNext();
           } catch (FileNotFoundException e) {
+            Root.confirmAbsent(files, directory);
             return;
           }
           while (entries.hasNext()) {

@@ -3,6 +3,7 @@ package dev.cellguard.it.external;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.codec.WriteId;
 import dev.cellguard.it.differential.Housekeeper.Chore;
@@ -17,6 +18,7 @@ import dev.cellguard.testing.EmbeddedHBase;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -289,6 +291,27 @@ class CollectingTest extends ExternalFixture {
       assertThat(ChunkCollector.run(context, THREADS, List.of(name), true, skipped::add))
           .isEqualTo(new ChunkCollector.Totals(0, 0, 1));
       assertThat(skipped).singleElement().asString().contains("row replaced", "read-only");
+    }
+  }
+
+  /** Hadoop calls such a local file missing. A loop of links stops root too, as no mode does. */
+  @Test
+  void anObjectThatCannotBeOpenedIsNotTakenForMissing() throws IOException {
+    write(guarded, name, put("r", external(1)));
+    assertThat(collect().objects()).isOne();
+    Path home = objectOf(name, "r").getParent().getParent();
+    Files.move(home, temp.resolve("aside"));
+    Files.createSymbolicLink(home, home);
+
+    try (JobContext context = JobContext.open(configuration())) {
+      assertThatThrownBy(() -> read(guarded, name, get("r")))
+          .isNotInstanceOf(CorruptValueException.class)
+          .hasMessageContaining("the store did not serve");
+      assertThatThrownBy(() -> Purge.run(context, THREADS, name, Bytes.toBytes("r"), false))
+          .isInstanceOf(FileSystemException.class);
+      assertThatThrownBy(this::collect).isInstanceOf(FileSystemException.class);
+    } finally {
+      Files.delete(home);
     }
   }
 
