@@ -14,14 +14,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.mob.MobConstants;
+import org.apache.hadoop.hbase.mob.MobUtils;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Describes how the versions in one row are stored, and whether each can be read. */
 public final class Inspect {
+  private static final int MAX_MOB_REFERENCE_BYTES = 255;
+
   /** Whether a version can be read. */
   private enum State {
     SOUND,
@@ -132,15 +138,32 @@ public final class Inspect {
     }
     context.scan(table, own, cell -> versions.add(version(cell)));
     LongSummaryStatistics hidden = new LongSummaryStatistics();
+    Get shortOnes = new Get(row).setAttribute(MobConstants.MOB_SCAN_RAW, Bytes.toBytes(true));
     context.scan(
         table,
         keys,
         key -> {
           if (StoredParts.isReserved(key)) {
-            hidden.accept(Bytes.toInt(key.getValueArray(), key.getValueOffset()));
+            int bytes = Bytes.toInt(key.getValueArray(), key.getValueOffset());
+            hidden.accept(bytes);
+            if (bytes <= MAX_MOB_REFERENCE_BYTES) {
+              shortOnes.addColumn(CellUtil.cloneFamily(key), CellUtil.cloneQualifier(key));
+            }
           }
         });
-    return new Row(versions, hidden.getCount(), hidden.getSum());
+    if (timestamp != null) {
+      shortOnes.setTimestamp(timestamp);
+    }
+    return new Row(versions, hidden.getCount(), hidden.getSum() + bytesBehind(shortOnes));
+  }
+
+  /** In a MOB family a filter gives the length of a reference. This is what that leaves out. */
+  private long bytesBehind(Get references) throws IOException {
+    return (references.hasFamilies() ? cells.read(references) : List.<Cell>of())
+        .stream()
+            .filter(MobUtils::isMobReferenceCell)
+            .mapToLong(cell -> MobUtils.getMobValueLength(cell) - cell.getValueLength())
+            .sum();
   }
 
   private static String label(Enum<?> constant) {

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.cellguard.errors.RefusedException;
+import dev.cellguard.it.differential.Housekeeper.Chore;
 import dev.cellguard.jobs.CellProblem;
 import dev.cellguard.jobs.JobContext;
 import dev.cellguard.jobs.purge.Purge;
+import dev.cellguard.jobs.verify.Inspect;
 import dev.cellguard.jobs.verify.Verify;
 import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
@@ -80,6 +82,21 @@ class VerifyAndPurgeTest extends ExternalFixture {
           .extracting(CellProblem::row, CellProblem::timestamp)
           .containsExactly(
               tuple("chunks", 1L), tuple("header", 1L), tuple("inline", 1L), tuple("object", 1L));
+    }
+  }
+
+  @Test
+  void inspectCountsTheChunksOfAMobFamilyAndNotTheirReferences() throws IOException {
+    try (ScratchTable plain = tableWith(family -> family);
+        ScratchTable mob = tableWith(family -> family.setMobEnabled(true).setMobThreshold(1000))) {
+      for (ScratchTable scratch : List.of(plain, mob)) {
+        write(guarded, scratch.name(), put("r", 1, chunked));
+        housekeep(scratch.name(), Chore.FLUSH);
+      }
+
+      assertThat(new Inspect(context, mob.name(), false).row(ROW, 1L).hiddenBytes())
+          .isGreaterThan(CHUNKED_BYTES)
+          .isEqualTo(new Inspect(context, plain.name(), false).row(ROW, null).hiddenBytes());
     }
   }
 
