@@ -1,6 +1,7 @@
 package dev.cellguard.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -97,6 +98,23 @@ class CommandLineTest {
   }
 
   @Test
+  void standardOutputByAnotherNameGetsTheValueAlone() throws Exception {
+    succeed("printf value | cellguard put TABLE named f:q -");
+
+    assertThat(succeed("cellguard get TABLE named f:q /dev/stdout | cat")).isEqualTo("value");
+    assertThat(succeed("printf old > log; cellguard get TABLE named f:q /dev/fd/1 >> log; cat log"))
+        .isEqualTo("oldvalue");
+  }
+
+  @Test
+  void aReplacedFileKeepsItsOwnerAndGroup() throws Exception {
+    assumeTrue(run("touch out; chmod 640 out; chown 4711:4712 out").status() == 0, "needs root");
+    succeed("printf value | cellguard put TABLE owned f:q -; cellguard get TABLE owned f:q out");
+
+    assertThat(succeed("stat -c '%u:%g %a' out")).isEqualTo("4711:4712 640\n");
+  }
+
+  @Test
   void aDamagedValueLeavesTheOldFileAlone() throws Exception {
     byte[] row = Bytes.toBytes("damaged");
     try (Connection guarded = Cellguard.connect(EmbeddedHBase.shared().configuration());
@@ -157,6 +175,9 @@ class CommandLineTest {
           cellguard get 'a b' r f:q                           | 2 | bad table name
           cellguard get --json TABLE r f:q                    | 2 | --json needs a FILE
           cellguard --config absent get TABLE r f:q           | 2 | no hbase-site.xml in absent
+          cellguard -D hbase.rpc.timeout=60s verify TABLE     | 2 | with no unit
+          cellguard -D hbase.server.keyvalue.maxsize=20m unwrap TABLE | 2 | with no unit
+          cellguard get TABLE r f:q absent/                   | 2 | name a file in it
           echo '<a' > conf/core-site.xml; cellguard get TABLE r f:q | 2 | core-site.xml
           cellguard                                           | 2 | Missing required subcommand
           """)

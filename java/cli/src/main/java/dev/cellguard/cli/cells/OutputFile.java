@@ -9,12 +9,17 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +30,11 @@ final class OutputFile {
   private final @Nullable Path path;
 
   OutputFile(String argument) throws Failure {
-    path = argument.equals("-") ? null : ShellText.path(argument);
+    if (argument.endsWith("/")) {
+      throw new Failure(ExitCode.USAGE, "cannot write " + argument + ": name a file in it");
+    }
+    Path named = ShellText.path(argument);
+    path = argument.equals("-") || isStandardOutput(named) ? null : named;
   }
 
   boolean isStandardStream() {
@@ -54,6 +63,15 @@ final class OutputFile {
     }
   }
 
+  /** Under any other name, the report would follow the value into it. */
+  private static boolean isStandardOutput(Path file) {
+    try {
+      return Files.isSameFile(file, Path.of("/dev/stdout"));
+    } catch (IOException oneIsNotThere) {
+      return false;
+    }
+  }
+
   private void replace(Path target, ValueStream value) throws IOException {
     Path partial = target.resolveSibling(".cellguard-" + UUID.randomUUID());
     partial.toFile().deleteOnExit();
@@ -64,11 +82,27 @@ final class OutputFile {
           partial,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
       copy(value, Files.newOutputStream(partial));
-      Files.setPosixFilePermissions(partial, old.readAttributes().permissions());
+      giveAccess(partial, old.readAttributes());
     } else {
       copy(value, Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW));
     }
     Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** A mode means the same only with the same group and owner, which not everyone may give. */
+  private static void giveAccess(Path file, PosixFileAttributes like) throws IOException {
+    Set<PosixFilePermission> mode = new HashSet<>(like.permissions());
+    try {
+      Files.setAttribute(file, "posix:group", like.group());
+    } catch (FileSystemException notAMember) {
+      mode.removeAll(PosixFilePermissions.fromString("---rwx---"));
+    }
+    Files.setPosixFilePermissions(file, mode);
+    try {
+      Files.setOwner(file, like.owner());
+    } catch (FileSystemException notRoot) {
+      // The file stays with this user, who may read the value anyway.
+    }
   }
 
   private void copy(ValueStream value, OutputStream out) throws IOException {

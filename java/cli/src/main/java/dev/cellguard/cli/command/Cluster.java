@@ -159,7 +159,10 @@ public final class Cluster {
       throw stillStarting(e);
     } catch (ExecutionException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
-      if (cause instanceof RefusedException || cause instanceof IllegalArgumentException) {
+      if (!(cause instanceof RefusedException)
+          && Failure.stemsFrom(cause, NumberFormatException.class)) {
+        throw Failure.of(cause);
+      } else if (cause instanceof RefusedException || cause instanceof IllegalArgumentException) {
         throw badSetting(cause);
       }
       throw masterIsStarting.get()

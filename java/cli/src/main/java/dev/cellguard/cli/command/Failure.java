@@ -49,6 +49,9 @@ public final class Failure extends IOException {
             ExitCode.NOT_FOUND, "no such namespace: " + firstLine(e).replaceFirst("^\\S+: ", ""));
       } else if (e instanceof TableNotEnabledException) {
         return new Failure(ExitCode.FAILED, firstLine(e));
+      } else if (e instanceof NumberFormatException) {
+        return new Failure(
+            ExitCode.USAGE, "bad setting: expected a whole number with no unit. " + firstLine(e));
       } else if (e instanceof OutOfMemoryError) {
         return new Failure(
             ExitCode.FAILED, "out of memory; give it more, as with CELLGUARD_OPTS=-Xmx4g");

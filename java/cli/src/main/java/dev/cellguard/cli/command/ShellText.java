@@ -97,6 +97,12 @@ public final class ShellText {
 
   /** Reads an option's time, typed as in a setting. */
   public static Duration time(String option, String text) throws Failure {
+    // A grace or a TTL of minutes where months were meant would destroy data.
+    if (text.strip().endsWith("M")) {
+      throw new Failure(
+          ExitCode.USAGE,
+          option + " takes m for minutes, and months as days, such as 90d: " + text);
+    }
     try {
       return ClientSettings.parseTime(text.strip());
     } catch (IllegalArgumentException | ArithmeticException e) {

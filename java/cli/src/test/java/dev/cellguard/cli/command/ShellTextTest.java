@@ -33,6 +33,12 @@ class ShellTextTest {
     assertThat(HexFormat.of().formatHex(ShellText.bytes("row", text))).isEqualTo(hex);
   }
 
+  @Test
+  void monthsAreNotTakenForMinutes() throws Failure {
+    assertThat(ShellText.time("--grace", "6m")).hasMinutes(6);
+    assertThatThrownBy(() -> ShellText.time("--grace", "6M")).hasMessageContaining("months");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"a\\", "a\\x", "a\\x1", "a\\xG1", "a\\n", "a\\X41", "a\\x١٢"})
   void aBrokenEscapeIsRefused(String text) {
