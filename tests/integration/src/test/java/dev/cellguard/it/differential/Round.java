@@ -1,6 +1,7 @@
 package dev.cellguard.it.differential;
 
 import dev.cellguard.StoredForm.Placement;
+import dev.cellguard.internal.requests.Actions;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import dev.cellguard.it.differential.Schema.Slot;
 import dev.cellguard.it.differential.Tally.Topic;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -19,6 +21,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.client.Append;
@@ -51,6 +54,7 @@ final class Round {
   private final Transcript transcript;
   private final History history = new History();
   private final Set<String> counted = new HashSet<>();
+  private final Set<byte[]> rowsAppendedAndDeleted = new TreeSet<>(Bytes.BYTES_COMPARATOR);
   private final List<String> differences = new ArrayList<>();
   private int step;
 
@@ -370,6 +374,9 @@ final class Round {
         if (action instanceof Append append && tables.undoIfStampedApart(append)) {
           record("an Append's columns were stamped apart");
         }
+        if (action instanceof Row row && appendsAndDeletes(row)) {
+          rowsAppendedAndDeleted.add(row.getRow());
+        }
       }
     }
     return same;
@@ -383,14 +390,18 @@ final class Round {
       return false;
     }
     List<Cell> stored = cells(tables.guarded(), everything);
+    Set<String> deletedEnvelopes = new HashSet<>();
     for (Cell cell : stored) {
       if (isUserValue(cell) && counted.add(transcript.key(cell))) {
         tally.add(Topic.PLACEMENTS, Refusals.placement(cell).name());
       }
+      if (isUserValue(cell) && isDeletedAfterAppend(cell)) {
+        deletedEnvelopes.add(transcript.key(cell));
+      }
     }
     List<String> fitting =
         cells(tables.plain(), everything).stream()
-            .filter(Round::fits)
+            .filter(cell -> fits(cell) && !deletedEnvelopes.contains(transcript.key(cell)))
             .map(transcript::cell)
             .toList();
     List<String> untouched =
@@ -402,6 +413,25 @@ final class Round {
       report("cells that fit, as a stock client reads them", fitting, untouched);
     }
     return fitting.equals(untouched);
+  }
+
+  /**
+   * A cell that became an envelope to give an Append room stays one if the same action deletes it,
+   * because to write it again could undo that delete.
+   */
+  private boolean isDeletedAfterAppend(Cell cell) throws IOException {
+    Slot slot =
+        new Slot(
+            CellUtil.cloneRow(cell), CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell));
+    return Refusals.placement(cell) != Placement.PLAIN
+        && rowsAppendedAndDeleted.contains(slot.row())
+        && !tables.guarded().stock().exists(slot.get().setTimestamp(cell.getTimestamp()));
+  }
+
+  private static boolean appendsAndDeletes(Row action) {
+    List<Mutation> parts = Actions.mutationsOf(action);
+    return parts.stream().anyMatch(Append.class::isInstance)
+        && parts.stream().anyMatch(Delete.class::isInstance);
   }
 
   private void report(String action, List<String> plain, List<String> guarded) {
