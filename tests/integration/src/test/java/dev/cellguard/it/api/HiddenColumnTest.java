@@ -25,10 +25,10 @@ class HiddenColumnTest {
   void aStockClientThatIsDeniedAColumnLearnsNothingFromItsChunks() throws Exception {
     byte[] value = chunked(1);
     try (SmallTable table = new SmallTable()) {
-      table.observeWith(HideSecret.class);
-      table.guarded().put(new Put(ROW).addColumn(F, HideSecret.COLUMN, value));
+      table.observeWith(HiddenColumn.class);
+      table.guarded().put(new Put(ROW).addColumn(F, HiddenColumn.COLUMN, value));
       Configuration conf = table.stockConnection().getConfiguration();
-      User clerk = User.createUserForTesting(conf, HideSecret.USER, new String[0]);
+      User clerk = User.createUserForTesting(conf, HiddenColumn.USER, new String[0]);
 
       ByteArrayOutputStream seen = new ByteArrayOutputStream();
       try (Connection stock = ConnectionFactory.createConnection(conf, clerk)) {
@@ -40,7 +40,7 @@ class HiddenColumnTest {
 
       byte[] bytes = seen.toByteArray();
       assertThat(bytes).hasSizeGreaterThan(value.length);
-      assertThat(Bytes.contains(bytes, HideSecret.COLUMN)).isFalse();
+      assertThat(Bytes.contains(bytes, HiddenColumn.COLUMN)).isFalse();
       for (int at = 0; at + SAMPLE_BYTES <= value.length; at += 8 * SAMPLE_BYTES) {
         assertThat(Bytes.contains(bytes, Bytes.copy(value, at, SAMPLE_BYTES))).isFalse();
       }

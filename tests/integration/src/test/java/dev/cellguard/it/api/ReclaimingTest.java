@@ -107,16 +107,16 @@ class ReclaimingTest {
   @Test
   void aColumnThatTheSweeperCannotSeeKeepsItsValueEvenIfItWritesThere() throws Exception {
     try (SmallTable table = new SmallTable(family -> family.setMaxVersions(2))) {
-      table.observeWith(HideSecret.class);
+      table.observeWith(HiddenColumn.class);
       table.swept(
-          owner -> owner.put(at(1, chunked(1)).addColumn(F, HideSecret.COLUMN, 1, chunked(2))));
+          owner -> owner.put(at(1, chunked(1)).addColumn(F, HiddenColumn.COLUMN, 1, chunked(2))));
       Configuration conf = new Configuration(table.settings());
       conf.set("hbase.client.connection.impl", GuardedConnection.class.getName());
-      User user = User.createUserForTesting(conf, HideSecret.USER, new String[0]);
+      User user = User.createUserForTesting(conf, HiddenColumn.USER, new String[0]);
       try (Connection connection = ConnectionFactory.createConnection(conf, user)) {
         Table clerk = connection.getTable(table.name());
         clerk.delete(new Delete(ROW).addColumns(F, Q));
-        clerk.put(new Put(ROW).addColumn(F, HideSecret.COLUMN, 2, chunked(3)));
+        clerk.put(new Put(ROW).addColumn(F, HiddenColumn.COLUMN, 2, chunked(3)));
       }
 
       assertThat(table.guarded().get(new Get(ROW).readAllVersions()).listCells())

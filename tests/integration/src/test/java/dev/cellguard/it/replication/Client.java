@@ -4,6 +4,7 @@ import static org.apache.hadoop.hbase.HConstants.LATEST_TIMESTAMP;
 
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.OutcomeUnknownException;
+import dev.cellguard.it.api.HiddenColumn;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import dev.cellguard.it.replication.Subject.Deletion;
 import dev.cellguard.it.replication.Subject.Write;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.GuardedConnection;
+import dev.cellguard.it.api.HiddenColumn;
 import dev.cellguard.it.differential.Housekeeper;
 import dev.cellguard.testing.CrashableHBase;
 import java.io.IOException;

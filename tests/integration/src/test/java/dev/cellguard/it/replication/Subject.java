@@ -1,5 +1,6 @@
 package dev.cellguard.it.replication;
 
+import dev.cellguard.it.api.HiddenColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,4 +1,4 @@
-package dev.cellguard.it.replication;
+package dev.cellguard.it.api;
 
 import java.util.List;
 import java.util.Optional;
@@ -18,8 +18,9 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /** An authorizer that keeps some columns from one user's reads, and does not say so. */
 public final class HiddenColumn implements RegionCoprocessor, RegionObserver {
-  static final String USER = "visitor";
-  static final String PREFIX = "private";
+  public static final String USER = "visitor";
+  public static final String PREFIX = "private";
+  static final byte[] COLUMN = Bytes.toBytes(PREFIX);
 
   @Override
   public Optional<RegionObserver> getRegionObserver() {
@@ -41,8 +42,7 @@ public final class HiddenColumn implements RegionCoprocessor, RegionObserver {
     if (call.getCaller().filter(user -> user.getShortName().equals(USER)).isPresent()) {
       FilterList filters =
           new FilterList(
-              new QualifierFilter(
-                  CompareOperator.NOT_EQUAL, new BinaryPrefixComparator(Bytes.toBytes(PREFIX))));
+              new QualifierFilter(CompareOperator.NOT_EQUAL, new BinaryPrefixComparator(COLUMN)));
       if (read.getFilter() != null) {
         filters.addFilter(read.getFilter());
       }
