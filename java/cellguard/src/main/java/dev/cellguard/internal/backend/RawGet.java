@@ -12,6 +12,8 @@ public final class RawGet {
 
   /** Has a Get of whole families return every stored version, and delete markers too. */
   public static Get of(Get get) {
+    // The master removes an expired MOB file, and leaves its references to the next compaction.
+    get.setAttribute("empty.value.on.mobcell.miss", Bytes.toBytes(true));
     return get.readAllVersions().setAttribute(ATTRIBUTE, Bytes.toBytes(true));
   }
 }

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.it.differential.Housekeeper.Chore;
 import dev.cellguard.jobs.JobContext;
+import dev.cellguard.jobs.gc.ChunkCollector;
 import dev.cellguard.jobs.gc.ObjectCollector.Options;
 import dev.cellguard.jobs.gc.ObjectCollector.Peers;
 import dev.cellguard.jobs.gc.ObjectCollector.Totals;
 import dev.cellguard.jobs.purge.Purge;
 import dev.cellguard.jobs.rewrite.Totals.Count;
 import dev.cellguard.jobs.rewrite.Unwrap;
+import dev.cellguard.testing.SampleData;
 import dev.cellguard.testing.ScratchTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +28,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
 import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -170,6 +173,14 @@ class SnapshotsTest extends ExternalFixture {
       assertThat(Unwrap.run(context, THREADS, name, false, problem -> {}).get(Count.VALUES))
           .isOne();
       assertThat(Purge.run(context, THREADS, name, Bytes.toBytes("r"), false).objects()).hasSize(1);
+
+      try (Connection writer = connect()) {
+        write(writer, name, put("r", SampleData.random(CHUNKED_BYTES, 1)));
+      }
+      write(stock, name, put("r", Long.MAX_VALUE / 2, COLUMN));
+      assertThat(
+              ChunkCollector.run(context, THREADS, List.of(name), true, why -> {}).deadChunkBytes())
+          .isPositive();
 
       for (Path live : mobFiles(name)) {
         Files.delete(live);
