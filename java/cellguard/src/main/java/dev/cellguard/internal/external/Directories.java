@@ -1,8 +1,11 @@
 package dev.cellguard.internal.external;
 
+import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -16,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes the directories below a root. Each takes its parent's mode and group, whatever the writer's
- * umask, so that the root's own permissions decide who can share it.
+ * Makes the directories and local files below a root. Each takes its parent's mode and group,
+ * whatever the writer's umask, so that the root's own permissions decide who can share it.
  */
 final class Directories {
   private static final Logger LOG = LoggerFactory.getLogger(Directories.class);
@@ -51,8 +54,19 @@ final class Directories {
     }
   }
 
-  /** Makes the name of a local file, and of each directory up to the root, survive a power cut. */
-  void syncParents(Path file) throws IOException {
+  /** Starts a local file without Hadoop, which would run {@code chmod} for it. */
+  OutputStream createLocal(Path file, int mode, boolean overwrite) throws IOException {
+    File local = local(file);
+    if (!local.createNewFile() && !overwrite) {
+      throw new FileAlreadyExistsException(local.getPath());
+    }
+    Files.setAttribute(local.toPath(), "unix:mode", mode);
+    return new BufferedOutputStream(new FileOutputStream(local));
+  }
+
+  /** Makes a local file, its name and that of each directory up to the root survive a power cut. */
+  void syncWithParents(Path file) throws IOException {
+    sync(local(file));
     for (Path entry = file; isBelowRoot(entry); entry = entry.getParent()) {
       sync(local(entry.getParent()));
     }
@@ -93,9 +107,9 @@ final class Directories {
     }
   }
 
-  private static void sync(File directory) throws IOException {
-    try (FileChannel entries = FileChannel.open(directory.toPath(), StandardOpenOption.READ)) {
-      entries.force(true);
+  private static void sync(File file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file.toPath(), StandardOpenOption.READ)) {
+      channel.force(true);
     } catch (IOException e) {
       // Windows opens no directory, and some network mounts have no such call.
       if (!(e instanceof AccessDeniedException) && !"Invalid argument".equals(e.getMessage())) {

@@ -125,7 +125,11 @@ public final class Root implements Closeable {
           if ("s3a".equals(files.getUri().getScheme())) {
             return files.create(file, overwrite);
           }
-          int mode = directories(files).ensure(file.getParent()).toShort() & FILE_MODE_BITS;
+          Directories directories = directories(files);
+          int mode = directories.ensure(file.getParent()).toShort() & FILE_MODE_BITS;
+          if (files.getClass() == RawLocalFileSystem.class && !Path.WINDOWS) {
+            return new FSDataOutputStream(directories.createLocal(file, mode, overwrite), null);
+          }
           return files.create(
               file,
               new FsPermission((short) mode),
@@ -144,7 +148,7 @@ public final class Root implements Closeable {
           if (files instanceof RawLocalFileSystem) {
             // No replica would outlive a power cut here, while the cell that follows might.
             out.hsync();
-            directories(files).syncParents(file);
+            directories(files).syncWithParents(file);
           }
           out.close();
         });

@@ -76,7 +76,7 @@ class RootTest {
   }
 
   @Test
-  void aLocalObjectsDirectoriesAreSyncedBeforeItIsComplete() throws IOException {
+  void aLocalObjectAndItsDirectoriesAreSyncedBeforeItIsComplete() throws IOException {
     Path root = temp.resolve("root");
     Path events = temp.resolve("events.jfr");
     Path object;
@@ -90,7 +90,7 @@ class RootTest {
 
     assertThat(RecordingFile.readAllEvents(events))
         .map(event -> Path.of(event.getString("path")))
-        .contains(object.getParent(), object.getParent().getParent(), root, temp);
+        .contains(object, object.getParent(), object.getParent().getParent(), root, temp);
     assertThat((int) Files.getAttribute(root, "unix:mode") & 0777).isEqualTo(0755);
   }
 
