@@ -63,6 +63,7 @@ final class WriteCall extends Call {
     }
     return (condition == null || !condition.mustReadFirst())
         && !mayMeetObstacles()
+        && !ReclaimedCopies.mayBeAmong(table, mutations)
         && !LimitProbe.isNeeded(table, mutations, clientLimitBytes)
         && (appends == null || !appends.needsRoom());
   }
@@ -84,6 +85,9 @@ final class WriteCall extends Call {
     }
     if (appends != null) {
       wanted = appends.askingForResults(wanted);
+    }
+    if (ReclaimedCopies.mayBeAmong(table, mutations)) {
+      wanted = ReclaimedCopies.withTrueValues(table.impatient(), wanted);
     }
     if (LimitProbe.isNeeded(table, mutations, clientLimitBytes)) {
       LimitProbe.run(table, mutations);

@@ -9,6 +9,7 @@ import static dev.cellguard.it.api.SmallTable.put;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cellguard.Cellguard;
 import dev.cellguard.errors.CorruptValueException;
 import dev.cellguard.errors.RefusedException;
 import dev.cellguard.testing.SampleData;
@@ -27,6 +28,8 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Puts as Import and CopyTable make them: marked with a cluster id, and perhaps in stored form. */
 class RawCopiesTest {
@@ -110,6 +113,35 @@ class RawCopiesTest {
     assertThat(read(Q)).isEqualTo(chunked(1));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"put", "async batch", "mutator", "wrapped mutator"})
+  void storedCellsComeBackAfterTheirValueWasReclaimed(String way) throws Exception {
+    Put copy = copyOfAReclaimedValue().setClusterIds(List.of());
+
+    switch (way) {
+      case "put" -> target.guarded().put(copy);
+      case "async batch" ->
+          target.connectAsync().getTable(target.name()).batchAll(List.of(copy)).get();
+      case "mutator" -> importAll(List.of(copy));
+      default -> {
+        try (BufferedMutator mutator =
+            Cellguard.wrap(target.stockConnection().getBufferedMutator(target.name()))) {
+          mutator.mutate(copy);
+        }
+      }
+    }
+
+    assertThat(read(Q)).isEqualTo(chunked(1));
+  }
+
+  @Test
+  void aReclaimedValueThatIsTooLargeToDecodeIsRefused() throws Exception {
+    Put copy = copyOfAReclaimedValue();
+    target.settings().setInt("cellguard.value.max", chunked(1).length - 1);
+
+    assertThatThrownBy(() -> importAll(List.of(copy))).hasMessageContaining("cellguard.value.max");
+  }
+
   @Test
   void aVersionThatHadBeenReclaimedIsLeftBehind() throws Exception {
     source.guarded().put(new Put(ROW).addColumn(F, Q, 1, chunked(1)));
@@ -149,6 +181,17 @@ class RawCopiesTest {
     for (byte column = 0; column < 5; column++) {
       assertThat(read(new byte[] {column})).isEqualTo(SampleData.random(300_000, column));
     }
+  }
+
+  /** Leaves the column with nothing that a plain table would still hide the copy behind. */
+  private Put copyOfAReclaimedValue() throws IOException {
+    target.swept(table -> table.put(new Put(ROW).addColumn(F, Q, 1, chunked(1))));
+    Put copy = copyOf(target.storedCells());
+    target.swept(table -> table.put(new Put(ROW).addColumn(F, Q, 2, chunked(2))));
+    target.flush();
+    target.stock().delete(new Delete(ROW).addColumn(F, Q, 2));
+    assertThat(read(Q)).isNull();
+    return copy;
   }
 
   private static Put copyOf(List<Cell> cells) {
