@@ -161,6 +161,7 @@ final class Backlog {
       try {
         Spool.Entry entry = spool.append(destination.table, write.original);
         write.ticket = entry.ticket;
+        write.stamp = entry.stamp;
         write.sent = entry.mutation;
       } catch (IOException e) {
         List<Long> tickets = new ArrayList<>();

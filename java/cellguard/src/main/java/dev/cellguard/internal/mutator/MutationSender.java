@@ -257,7 +257,9 @@ final class MutationSender {
         destination.spool == null || abandoned || unspool(destination.spool, writes);
     // A flush must not return, nor a row go on, within the millisecond of a delete.
     boolean onlyPuts = runs.stream().allMatch(run -> run.first.kind == Write.Kind.PUT);
-    if (onlyPuts) {
+    // Nor before a spool's stamp, or the caller's next write to a Table would count as older.
+    long nowMs = System.currentTimeMillis();
+    if (onlyPuts && writes.stream().allMatch(write -> write.stamp <= nowMs)) {
       settle(batch, runs, writes, withdrawn);
     } else {
       scheduler.after(

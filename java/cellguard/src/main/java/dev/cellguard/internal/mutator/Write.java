@@ -37,6 +37,9 @@ final class Write {
   /** Its place in the spool, if there is one. */
   long ticket;
 
+  /** The timestamp that the spool gave it, or zero. */
+  long stamp;
+
   /** The writes that left the buffer with this one. */
   Backlog.@Nullable Epoch epoch;
 

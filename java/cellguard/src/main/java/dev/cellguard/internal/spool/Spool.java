@@ -51,8 +51,8 @@ public final class Spool implements Closeable {
     /** What to send, now and in any replay: every timestamp is fixed. */
     public final Mutation mutation;
 
-    /** When it was accepted. */
-    final long stamp;
+    /** The millisecond after it was accepted. */
+    public final long stamp;
 
     /** Whether a person has released it from quarantine. */
     final boolean released;
@@ -162,12 +162,13 @@ public final class Spool implements Closeable {
 
   /** Stamps a checked mutation and logs it. */
   public Entry append(TableName table, Mutation mutation) throws IOException {
-    long nowMs = System.currentTimeMillis();
+    // A Table's Delete that has just returned may be of this millisecond, and would mask a Put.
+    long nextMs = System.currentTimeMillis() + 1;
     byte[] payload = Payloads.encode(table, mutation);
     int rowHash = Arrays.hashCode(mutation.getRow());
     SpoolRecord record =
-        Native.appendToSpool(handle, rowHash, mutation instanceof Delete, payload, nowMs);
-    if (record.stamp > Math.max(nowMs, lastStamp)) {
+        Native.appendToSpool(handle, rowHash, mutation instanceof Delete, payload, nextMs);
+    if (record.stamp > Math.max(nextMs, lastStamp)) {
       // A Put after a Delete took the next millisecond. Spending it keeps stamps near the clock.
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
     }

@@ -27,6 +27,7 @@ import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Mutation;
@@ -183,6 +184,28 @@ abstract class SpoolCases extends Cases {
     Get versionAt42 = new Get(row(1, 5)).setTimestamp(42);
     assertThat(connect().getTable(table.name()).get(versionAt42).value()).isEqualTo(large);
     assertThat(logged("Replayed 9 writes")).hasSize(1);
+  }
+
+  /** Each pair of writes falls within a millisecond as often as not. */
+  @Test
+  void aSpooledWriteKeepsItsPlaceAmongTheCallsOfATable() throws Exception {
+    SplitTable table = createTable(2);
+    Connection connection = connectSpooled();
+    Table direct = connection.getTable(table.name());
+    try (BufferedMutator mutator = connection.getBufferedMutator(table.name())) {
+      for (int i = 0; i < 500; i++) {
+        direct.delete(new Delete(row(0, i)).setDurability(Durability.SKIP_WAL));
+        mutator.mutate(put(row(0, i), "after a delete"));
+      }
+      for (int i = 0; i < 200; i++) {
+        mutator.mutate(put(row(1, i), "before a delete").setDurability(Durability.SKIP_WAL));
+        mutator.flush();
+        direct.delete(new Delete(row(1, i)));
+      }
+    }
+
+    assertThat(count(table, 0)).isEqualTo(500);
+    assertThat(count(table, 1)).isZero();
   }
 
   @Test
