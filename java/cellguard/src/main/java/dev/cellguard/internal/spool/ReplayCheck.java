@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toList;
 import dev.cellguard.internal.spool.Spool.Entry;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
@@ -23,6 +25,7 @@ import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionLocator;
@@ -32,12 +35,15 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which of a table's spooled writes can be sent without undoing a newer delete.
+ * Decides which of a table's spooled writes can be sent without undoing a newer write.
  *
  * <p>A Put keeps its old timestamp, so a newer delete's marker hides it. That takes two things: the
  * marker must still be there, which {@link RegionFiles} or the table's settings must show, and it
  * must hide later Puts, which it does not under {@code NEW_VERSION_BEHAVIOR}. Where the schema
- * cannot be read, the rows are searched for {@link DeleteMarkers} instead. A Delete is always safe.
+ * cannot be read, the rows are searched for {@link DeleteMarkers} instead.
+ *
+ * <p>A Delete is safe but under {@code NEW_VERSION_BEHAVIOR}, where it would take a newer Put that
+ * names an old timestamp.
  *
  * <p>An instance serves one pass, since it keeps the schema and the places of the regions.
  */
@@ -111,16 +117,15 @@ final class ReplayCheck {
   }
 
   private ReplayVerdict judge(Entry entry, RegionFiles files) {
+    if (!entry.released && touchesNewVersionBehavior(entry.mutation)) {
+      return ReplayVerdict.quarantine("under NEW_VERSION_BEHAVIOR they could undo newer writes");
+    }
     if (!isAtRisk(entry)) {
       return ReplayVerdict.SEND;
     }
     for (Cell cell : Payloads.cellsOf(entry.mutation)) {
       ColumnFamilyDescriptor family =
           schema == null ? null : schema.getColumnFamily(CellUtil.cloneFamily(cell));
-      if (family != null && family.isNewVersionBehavior()) {
-        return ReplayVerdict.quarantine(
-            "under NEW_VERSION_BEHAVIOR a newer delete would not hide them");
-      }
       if (files.createdAfter(entry.stamp) && !hasOlderRegion(entry.stamp)) {
         return ReplayVerdict.quarantine(
             "every region is younger than they are, so the table may have been truncated");
@@ -133,6 +138,15 @@ final class ReplayCheck {
       }
     }
     return ReplayVerdict.SEND;
+  }
+
+  /** A Delete that names no family is for all of them. */
+  private boolean touchesNewVersionBehavior(Mutation mutation) {
+    Set<byte[]> named = mutation.getFamilyCellMap().keySet();
+    return schema != null
+        && Arrays.stream(schema.getColumnFamilies())
+            .filter(ColumnFamilyDescriptor::isNewVersionBehavior)
+            .anyMatch(family -> named.isEmpty() || named.contains(family.getName()));
   }
 
   private static boolean isAtRisk(Entry entry) {

@@ -341,6 +341,25 @@ abstract class SpoolCases extends Cases {
   }
 
   @Test
+  void aDeleteUnderNewVersionBehaviorDoesNotUndoANewerPut() throws Exception {
+    ColumnFamilyDescriptor family =
+        family(Bytes.toString(FAMILY)).setNewVersionBehavior(true).build();
+    SplitTable table = createTable(2, it -> it.modifyColumnFamily(family));
+    leave(table, new Delete(row(1, 0)), new Delete(row(1, 1)).addColumns(FAMILY, COLUMN));
+    for (int i = 0; i < 2; i++) {
+      stock().getTable(table.name()).put(new Put(row(1, i), 7).addColumn(FAMILY, COLUMN, COLUMN));
+    }
+
+    connectSpooled().close();
+
+    assertThat(count(table, 1)).isEqualTo(2);
+    assertThat(logged("quarantined"))
+        .singleElement()
+        .asString()
+        .contains("ERROR 2 spooled", "NEW_VERSION_BEHAVIOR");
+  }
+
+  @Test
   void aRegionThatIsStillAwayKeepsOnlyItsOwnWritesInTheSpool() throws Exception {
     SplitTable table = createTable(2);
     SplitTable.Outage first = closeLater(table.takeAway(0));
