@@ -79,6 +79,14 @@ public final class Futures {
   /** What HBase's client throws for an interrupt. The thread's flag is set again. */
   public static InterruptedIOException interrupted(InterruptedException cause) {
     Thread.currentThread().interrupt();
+    return interruptedCall(cause);
+  }
+
+  /**
+   * The same for a wait that stands in for one of the stock client's. That leaves the flag clear,
+   * so a program that catches the exception can still make calls to clean up.
+   */
+  public static InterruptedIOException interruptedCall(InterruptedException cause) {
     return (InterruptedIOException) new InterruptedIOException("Interrupted").initCause(cause);
   }
 }

@@ -240,19 +240,37 @@ final class Backlog {
   }
 
   /**
-   * Flushes, gives up what is left at the deadline, and takes no more. Returns how many that is.
+   * Flushes, and gives up for good if writes are left at the deadline. Returns how many were.
+   *
+   * <p>It takes a second interrupt to cut this short. Programs stop a writer by interrupting it,
+   * and the stock mutator's {@code close} still sees its requests through.
    */
-  int close(long startMs) throws InterruptedIOException {
+  int drain(long startMs) throws InterruptedIOException {
+    boolean wasInterrupted = false;
     try {
-      flush(startMs);
-    } catch (InterruptedIOException e) {
-      abandon();
-      throw e;
+      while (true) {
+        try {
+          return flush(startMs) == 0 ? 0 : abandon();
+        } catch (InterruptedIOException e) {
+          if (wasInterrupted) {
+            abandon();
+            throw e;
+          }
+          wasInterrupted = true;
+        }
+      }
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
-    int left = abandon();
+  }
+
+  /** Drains, and takes no more. Returns how many writes were given up. */
+  int close(long startMs) throws InterruptedIOException {
+    int left = drain(startMs) + abandon();
     // A batch that was finishing has yet to account for its writes.
-    flush();
-    return left;
+    return left + drain(scheduler.nowMs());
   }
 
   /** The same, with no thread waiting for it. */
@@ -301,7 +319,7 @@ final class Backlog {
       try {
         scheduler.await(next, Math.min(leftMs, POLL_MS));
       } catch (InterruptedException e) {
-        throw Futures.interrupted(e);
+        throw Futures.interruptedCall(e);
       }
     }
   }

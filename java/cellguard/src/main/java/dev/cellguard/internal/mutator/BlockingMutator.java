@@ -130,6 +130,10 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   public void close() throws IOException {
     try {
       finishCopies();
+      // The listener hears while the mutator is still open, since it may answer by writing.
+      if (backlog.drain(backlog.destination().scheduler.nowMs()) == 0) {
+        report();
+      }
     } finally {
       closeBacklog();
     }

@@ -77,7 +77,7 @@ final class RetryingBackend extends ForwardingBackend {
       try {
         caller.runUntil(loop.results());
       } catch (InterruptedException e) {
-        loop.cancel(Futures.interrupted(e));
+        loop.cancel(Futures.interruptedCall(e));
       }
     }
     return loop.results();

@@ -148,7 +148,7 @@ final class QueueingScanner implements ResultScanner, AdvancedScanResultConsumer
       try {
         wait();
       } catch (InterruptedException e) {
-        throw Futures.interrupted(e);
+        throw Futures.interruptedCall(e);
       }
     }
     if (isClosed || queue.isEmpty()) {

@@ -3,10 +3,12 @@ package dev.cellguard.it.dropin;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cellguard.testing.EmbeddedHBase;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +95,10 @@ class SideBySideTest extends Fixture {
   private BufferedMutatorParams listening() {
     return new BufferedMutatorParams(name)
         .listener((failed, mutator) -> failures.addAll(failed.getCauses()));
+  }
+
+  private static Put unwritable() {
+    return new Put(Q).addColumn(Bytes.toBytes("missing"), Q, Q);
   }
 
   private void mutate(Connection connection, BufferedMutatorParams params, int rows, byte[] value)
@@ -207,7 +213,7 @@ class SideBySideTest extends Fixture {
     BufferedMutator mutator = connect(clientSettings()).getBufferedMutator(params);
 
     sink.lock();
-    mutator.mutate(new Put(Q).addColumn(Bytes.toBytes("missing"), Q, Q));
+    mutator.mutate(unwritable());
     while (!sink.hasQueuedThreads()) {
       Thread.sleep(10);
     }
@@ -218,6 +224,62 @@ class SideBySideTest extends Fixture {
       Thread.sleep(10);
     }
     assertThat(failures).singleElement().isInstanceOf(NoSuchColumnFamilyException.class);
+  }
+
+  @Test
+  void withAListenerThatWritesWhileItsMutatorCloses() throws Exception {
+    BufferedMutatorParams params =
+        new BufferedMutatorParams(name)
+            .listener(
+                (failed, mutator) -> {
+                  try {
+                    mutator.mutate(put("dead letter", failed.getRow(0).getRow()));
+                    mutator.flush();
+                  } catch (IOException e) {
+                    failures.add(e);
+                  }
+                });
+
+    try (BufferedMutator mutator = connect(clientSettings()).getBufferedMutator(params)) {
+      mutator.mutate(unwritable());
+    }
+
+    assertThat(failures).isEmpty();
+    assertThat(stock.getTable(name).get(get("dead letter")).value()).isEqualTo(Q);
+  }
+
+  @Test
+  void withAMutatorThatAnInterruptedThreadCloses() throws Exception {
+    Connection connection = connect(clientSettings());
+    connection.getRegionLocator(name).getRegionLocation(Q);
+    BufferedMutator mutator = connection.getBufferedMutator(listening());
+    mutator.mutate(List.of(put("a", Q), put("b", Q)));
+
+    Thread.currentThread().interrupt();
+    Throwable thrown = catchThrowable(mutator::close);
+
+    assertThat(Thread.interrupted() || thrown instanceof InterruptedIOException).isTrue();
+    assertThat(failures).isEmpty();
+    assertThat(requests()).hasSize(2);
+  }
+
+  @Test
+  void withALastWriteAfterAnInterrupt() throws Exception {
+    Connection connection = connect(clientSettings());
+    connection.getRegionLocator(name).getRegionLocation(Q);
+    ExecutorService stalled = Executors.newSingleThreadExecutor();
+    CountDownLatch resumed = new CountDownLatch(1);
+    stalled.submit(() -> resumed.await(1, MINUTES));
+    closeLater(stalled::shutdown);
+    BufferedMutator mutator = connection.getBufferedMutator(listening().pool(stalled));
+    mutator.mutate(put("a", Q));
+
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(mutator::flush).isInstanceOf(InterruptedIOException.class);
+    resumed.countDown();
+
+    assertThat(Thread.interrupted()).isFalse();
+    connection.getTable(name).put(put("last", Q));
   }
 
   @Test
