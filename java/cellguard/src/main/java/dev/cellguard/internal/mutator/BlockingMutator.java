@@ -226,8 +226,12 @@ final class BlockingMutator implements BufferedMutator, Guarded {
   @Override
   public void setWriteBufferPeriodicFlush(long timeoutMs, long timerTickMs) {
     Period chosen = new Period(timeoutMs, timerTickMs);
-    period = chosen;
-    scheduleTick(chosen);
+    Period current = period;
+    // Starting over each time would let a program that keeps setting it put off every tick.
+    if (chosen.timeoutMs != current.timeoutMs || chosen.tickMs != current.tickMs) {
+      period = chosen;
+      scheduleTick(chosen);
+    }
   }
 
   private void scheduleTick(Period chosen) {

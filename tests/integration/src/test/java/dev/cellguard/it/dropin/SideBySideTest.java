@@ -283,6 +283,16 @@ class SideBySideTest extends Fixture {
   }
 
   @Test
+  void withAPeriodicFlushThatIsSetAgainAndAgain() throws Exception {
+    BufferedMutator mutator = closeLater(connect(clientSettings()).getBufferedMutator(name));
+    mutator.mutate(put("r", Q));
+
+    while (requests().isEmpty()) {
+      mutator.setWriteBufferPeriodicFlush(1, 1_000);
+    }
+  }
+
+  @Test
   void withRequestsKeptSmallByMaxMutations() throws Exception {
     mutate(connect(clientSettings()), listening().setMaxMutations(100), 3_000, Q);
 
