@@ -83,6 +83,9 @@ public final class Settings {
   /** The bytes that a mutator holds before {@code mutate} waits. */
   public final long backlogBytes;
 
+  /** Whether the user chose {@link #backlogBytes}, and so has the heap for it. */
+  public final boolean isBacklogStated;
+
   /** Where mutators log their writes, or null. */
   public final @Nullable Path spoolDirectory;
 
@@ -159,6 +162,7 @@ public final class Settings {
     long waitMs = reader.millis("cellguard.outage.wait", -1);
     outageWaitMs = waitMs < 0 ? OptionalLong.empty() : OptionalLong.of(waitMs);
     backlogBytes = reader.size("cellguard.mutator.backlog", 64 << 20, "1k", "1t");
+    isBacklogStated = reader.text("cellguard.mutator.backlog") != null;
     spoolDirectory =
         reader
             .parse(

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
@@ -37,6 +38,14 @@ final class Backlog {
   /** How often a wait looks whether absent regions have halted it. */
   static final long POLL_MS = 50;
 
+  /**
+   * What the backlogs that share the heap may have on their way together. Past it each has one
+   * buffer on its way at a time, which is all the heap that a blocking stock mutator takes.
+   */
+  private static final long SHARED_LIMIT_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+  private static final AtomicLong SHARED_BYTES = new AtomicLong();
+
   /** The writes that left the buffer together. A flush waits for the epochs open when it began. */
   static final class Epoch {
     private long unsettled;
@@ -47,6 +56,7 @@ final class Backlog {
   private final Scheduler scheduler;
   private final MutationSender sender;
   private final long limitBytes;
+  private final boolean sharesHeap;
   private final long bufferLimitBytes;
   private final int bufferLimitWrites;
 
@@ -77,12 +87,14 @@ final class Backlog {
       Destination destination,
       Set<Backlog> busy,
       long limitBytes,
+      boolean sharesHeap,
       long bufferLimitBytes,
       int bufferLimitWrites) {
     this.destination = destination;
     this.scheduler = destination.scheduler;
     this.busy = busy;
     this.limitBytes = limitBytes;
+    this.sharesHeap = sharesHeap;
     this.bufferLimitBytes = bufferLimitBytes;
     this.bufferLimitWrites = bufferLimitWrites;
     this.sender = new MutationSender(destination, this::settled);
@@ -115,7 +127,7 @@ final class Backlog {
   void add(List<Write> writes, boolean mayWait) throws IOException {
     for (boolean hasHope = true; ; hasHope = mayWait && awaitRoom()) {
       synchronized (this) {
-        if (!abandoned && (mayWait ? heldBytes : heldBytes / 2) < limitBytes) {
+        if (!abandoned && (mayWait ? hasRoom() : heldBytes / 2 < limitBytes)) {
           spool(writes);
           hold(writes);
           return;
@@ -142,15 +154,26 @@ final class Backlog {
                 + " fill cellguard.mutator.backlog and are not getting through");
   }
 
-  /** Waits until the backlog is below its limit. Returns false at the deadline. */
+  private boolean hasRoom() {
+    return heldBytes < limitBytes
+        && (!sharesHeap || heldBytes == bufferBytes || SHARED_BYTES.get() < SHARED_LIMIT_BYTES);
+  }
+
+  private void share(long bytes) {
+    if (sharesHeap) {
+      SHARED_BYTES.addAndGet(bytes);
+    }
+  }
+
+  /** Waits until the backlog has room. Returns false at the deadline. */
   private boolean awaitRoom() throws InterruptedIOException {
     synchronized (this) {
-      if (heldBytes < limitBytes) {
+      if (hasRoom()) {
         return true;
       }
       release();
     }
-    return await(scheduler.nowMs(), () -> heldBytes < limitBytes, () -> settledMs);
+    return await(scheduler.nowMs(), this::hasRoom, () -> settledMs);
   }
 
   /** Spooling under the lock makes the order of stamps the order of sending. */
@@ -204,6 +227,7 @@ final class Backlog {
     epoch.unsettled = buffer.size();
     epochs.add(epoch);
     buffer.forEach(write -> write.epoch = epoch);
+    share(bufferBytes);
     sender.add(buffer, bufferBytes);
     buffer = new ArrayList<>(buffer.size());
     bufferBytes = 0;
@@ -349,6 +373,7 @@ final class Backlog {
         }
       }
       destination.backlogChanged(heldBytes - before);
+      share(heldBytes - before);
       noteFailures(writes);
       if (heldBytes == 0) {
         busy.remove(this);

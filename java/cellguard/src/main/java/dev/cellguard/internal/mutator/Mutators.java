@@ -82,6 +82,7 @@ public final class Mutators implements Closeable {
                 SendLimits.of(guard.configuration()),
                 params.getMaxKeyValueSize(),
                 params.getPool()),
+            !guard.settings().isBacklogStated,
             params.getWriteBufferSize(),
             ClientVersion.HAS_MAX_MUTATIONS ? params.getMaxMutations() : 0);
     BufferedMutator.ExceptionListener listener =
@@ -103,6 +104,7 @@ public final class Mutators implements Closeable {
     Backlog backlog =
         backlog(
             destination(transport, SendLimits.ASYNC, clientLimitBytes, null),
+            /* sharesHeap= */ false,
             stock.getWriteBufferSize() - 1,
             maxWrites);
     return new AsyncMutator(backlog, guard.configuration(), stock, callbacks);
@@ -116,8 +118,10 @@ public final class Mutators implements Closeable {
         guard, client.engine(), transport, limits, clientLimitBytes, pool, spool);
   }
 
-  private Backlog backlog(Destination destination, long bufferBytes, int bufferWrites) {
-    return new Backlog(destination, busy, guard.settings().backlogBytes, bufferBytes, bufferWrites);
+  private Backlog backlog(
+      Destination destination, boolean sharesHeap, long bufferBytes, int bufferWrites) {
+    return new Backlog(
+        destination, busy, guard.settings().backlogBytes, sharesHeap, bufferBytes, bufferWrites);
   }
 
   private void sendLeftovers(TableName table, List<Mutation> mutations, Object[] results)

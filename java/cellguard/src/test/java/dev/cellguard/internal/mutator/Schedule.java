@@ -175,7 +175,9 @@ final class Schedule {
             0,
             random.nextBoolean() ? null : this::crowdedPool,
             null);
-    backlog = new Backlog(destination, busy, 2_000 + random.nextInt(20_000), 1 << 20, maxMutations);
+    backlog =
+        new Backlog(
+            destination, busy, 2_000 + random.nextInt(20_000), false, 1 << 20, maxMutations);
     blocking =
         blocks
             ? new BlockingMutator(
