@@ -1,8 +1,11 @@
 package dev.cellguard.internal.client;
 
+import dev.cellguard.internal.compat.ClientInternals;
+import dev.cellguard.internal.requests.FailureReports;
 import dev.cellguard.internal.table.Guard;
 import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -16,16 +19,19 @@ import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Guards a stock mutator that the caller made.
  *
- * <p>Its failures come late and go to a listener that is out of reach, so sending a refused cell
- * again could reorder a row. A Put with a cell larger than any that the table has yet accepted
- * therefore goes alone, between two flushes, where a refusal can be answered safely.
+ * <p>Its failures come late, so sending a refused cell again could reorder a row. A Put with a cell
+ * larger than any that the table has yet accepted therefore goes alone, between two flushes, where
+ * a refusal can be answered safely.
  *
- * <p>Locking: {@code mutate}, {@code flush} and {@code close} hold this object's lock throughout,
- * so that no other write comes between those flushes.
+ * <p>Locking: {@code mutate} and {@code flush} write under this object's lock, so that no other
+ * write comes between those flushes. The user's listener may take the user's locks, so the stock
+ * mutator gets one that throws under this lock, and the user's is told afterwards.
  */
 public final class WrappedMutator implements BufferedMutator {
   /** No working cluster has a cell limit below this. */
@@ -54,23 +60,47 @@ public final class WrappedMutator implements BufferedMutator {
   private final List<Mutation> unflushedDeletes = new ArrayList<>();
   private long acceptedBytes = SURELY_ACCEPTED_BYTES;
 
+  /** What the program holds. */
+  private final BufferedMutator guarded;
+
+  /** Null if the mutator is not HBase's own, and so keeps its listener. */
+  private final @Nullable ExceptionListener listener;
+
+  /** What has failed during the call that holds the lock. */
+  private @Nullable RetriesExhaustedWithDetailsException failures;
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
   private WrappedMutator(Guard guard, BufferedMutator stock, boolean ownsGuard) {
     this.guard = guard;
     this.stock = stock;
     this.operations = guard.blocking(new FlushingBackend(stock, guard.cluster()));
     this.clientLimitBytes = guard.settings().clientCellLimitBytes;
     this.ownsGuard = ownsGuard;
+    this.guarded = Proxies.splitting(BufferedMutator.class, this, stock, STOCK_METHODS);
+    Field field = ClientInternals.findField(stock.getClass(), "listener");
+    Object held = field == null ? null : ClientInternals.read(field, stock);
+    ExceptionListener users = held instanceof ExceptionListener ? (ExceptionListener) held : null;
+    this.listener = users;
+    if (field != null && users != null) {
+      ExceptionListener outsideTheLock =
+          (failed, mutator) -> {
+            if (Thread.holdsLock(this)) {
+              throw failed;
+            }
+            users.onException(failed, guarded);
+          };
+      ClientInternals.write(field, stock, outsideTheLock);
+    }
   }
 
   /** Guards a stock mutator, unless its table is one of HBase's own. */
   public static BufferedMutator of(Guard guard, BufferedMutator stock, boolean ownsGuard) {
     return stock.getName().isSystemTable()
         ? stock
-        : Proxies.splitting(
-            BufferedMutator.class,
-            new WrappedMutator(guard, stock, ownsGuard),
-            stock,
-            STOCK_METHODS);
+        : new WrappedMutator(guard, stock, ownsGuard).guarded;
   }
 
   @Override
@@ -89,20 +119,25 @@ public final class WrappedMutator implements BufferedMutator {
   }
 
   @Override
-  public synchronized void mutate(List<? extends Mutation> mutations) throws IOException {
+  public void mutate(List<? extends Mutation> mutations) throws IOException {
     for (Mutation mutation : mutations) {
       if (mutation instanceof Put) {
         operations.checkLikeStock((Put) mutation, clientLimitBytes);
       }
       operations.encoder().rules().check(mutation);
     }
+    underLock(() -> write(mutations));
+  }
+
+  private void write(List<? extends Mutation> mutations) throws IOException {
     List<Mutation> buffered = new ArrayList<>();
     for (Mutation mutation : mutations) {
       long limitBytes = operations.encoder().limits().cellBytes(clientLimitBytes);
       if (operations.encoder().encodes(mutation, Math.min(limitBytes, acceptedBytes))) {
-        stock.mutate(buffered);
+        noting(() -> stock.mutate(buffered));
         buffered.clear();
-        sendAlone(mutation, limitBytes);
+        noting(this::flushStock);
+        noting(() -> sendAlone(mutation, limitBytes));
         continue;
       }
       // Nothing is coded here: this gives the metrics, and the warning for a cell near the limit.
@@ -116,13 +151,12 @@ public final class WrappedMutator implements BufferedMutator {
   }
 
   @Override
-  public synchronized void flush() throws IOException {
-    stock.flush();
-    noteDeletes();
+  public void flush() throws IOException {
+    underLock(this::flushStock);
   }
 
   @Override
-  public synchronized void close() throws IOException {
+  public void close() throws IOException {
     try {
       stock.close();
       noteDeletes();
@@ -133,8 +167,45 @@ public final class WrappedMutator implements BufferedMutator {
     }
   }
 
+  private void underLock(Step step) throws IOException {
+    RetriesExhaustedWithDetailsException failed = null;
+    try {
+      synchronized (this) {
+        try {
+          noting(step);
+        } finally {
+          failed = failures;
+          failures = null;
+        }
+      }
+    } finally {
+      report(failed);
+    }
+  }
+
+  /** A report lists only the writes that failed, so the rest of the call must go on. */
+  private void noting(Step step) throws IOException {
+    try {
+      step.run();
+    } catch (RetriesExhaustedWithDetailsException e) {
+      failures = failures == null ? e : FailureReports.merge(failures, e);
+    }
+  }
+
+  private void report(@Nullable RetriesExhaustedWithDetailsException failed) throws IOException {
+    if (failed != null && listener != null) {
+      listener.onException(failed, guarded);
+    } else if (failed != null) {
+      throw failed;
+    }
+  }
+
+  private void flushStock() throws IOException {
+    stock.flush();
+    noteDeletes();
+  }
+
   private void sendAlone(Mutation mutation, long limitBytes) throws IOException {
-    flush();
     operations.execute(mutation, clientLimitBytes);
     for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
       for (Cell cell : cells) {
@@ -146,7 +217,7 @@ public final class WrappedMutator implements BufferedMutator {
   }
 
   /** A delete that failed does no harm here, since a sweep goes by what it reads. */
-  private void noteDeletes() {
+  private synchronized void noteDeletes() {
     unflushedDeletes.forEach(operations::noteApplied);
     unflushedDeletes.clear();
   }

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cellguard.errors.OutcomeUnknownException;
 import dev.cellguard.internal.concurrent.Futures;
+import dev.cellguard.internal.requests.FailureReports;
 import dev.cellguard.internal.retry.Scheduler;
 import dev.cellguard.internal.spool.Spool;
 import dev.cellguard.internal.stock.Guarded;
 import dev.cellguard.internal.table.CopyAssembler;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -175,7 +175,10 @@ final class BlockingMutator implements BufferedMutator, Guarded {
     try {
       tellListener();
     } catch (RetriesExhaustedWithDetailsException later) {
-      earlier = merge(earlier, later);
+      if (earlier instanceof RetriesExhaustedWithDetailsException) {
+        throw FailureReports.merge((RetriesExhaustedWithDetailsException) earlier, later);
+      }
+      earlier.addSuppressed(later);
     }
     throw Futures.rethrow(earlier);
   }
@@ -199,28 +202,6 @@ final class BlockingMutator implements BufferedMutator, Guarded {
       throw report;
     }
     listener.onException(report, this);
-  }
-
-  /** One exception that lists the rows of two, where both have rows to list. */
-  private static Exception merge(Exception earlier, RetriesExhaustedWithDetailsException later) {
-    if (!(earlier instanceof RetriesExhaustedWithDetailsException)
-        || ((RetriesExhaustedWithDetailsException) earlier).getCauses() == null
-        || later.getCauses() == null) {
-      earlier.addSuppressed(later);
-      return earlier;
-    }
-    List<Throwable> causes = new ArrayList<>();
-    List<Row> actions = new ArrayList<>();
-    List<String> servers = new ArrayList<>();
-    for (RetriesExhaustedWithDetailsException report :
-        Arrays.asList((RetriesExhaustedWithDetailsException) earlier, later)) {
-      for (int i = 0; i < report.getNumExceptions(); i++) {
-        causes.add(report.getCause(i));
-        actions.add(report.getRow(i));
-        servers.add(report.getHostnamePort(i));
-      }
-    }
-    return new RetriesExhaustedWithDetailsException(causes, actions, servers);
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
@@ -35,6 +36,7 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.HTable;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.quotas.QuotaSettingsFactory;
@@ -54,6 +56,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource(SideBySideTest.Client.class)
 class SideBySideTest extends Fixture {
   private static final int READ_HANDLERS = 3;
+
+  /** With this, the guarded mutator is a stock one in a wrapper. */
+  private static final String OWN_CONTROLLER =
+      "hbase.client.request.controller.impl=org.apache.hadoop.hbase.client.SimpleRequestController";
+
   private static EmbeddedHBase server;
 
   enum Client {
@@ -224,6 +231,62 @@ class SideBySideTest extends Fixture {
       Thread.sleep(10);
     }
     assertThat(failures).singleElement().isInstanceOf(NoSuchColumnFamilyException.class);
+  }
+
+  @Test
+  void withAListenerThatNeedsTheLockOfAnotherWriter() throws Exception {
+    ReentrantLock sink = new ReentrantLock();
+    CompletableFuture<BufferedMutator> told = new CompletableFuture<>();
+    BufferedMutatorParams params =
+        new BufferedMutatorParams(name)
+            .listener(
+                (failed, mutator) -> {
+                  told.complete(mutator);
+                  sink.lock();
+                  sink.unlock();
+                });
+    BufferedMutator mutator = connect(clientSettings(OWN_CONTROLLER)).getBufferedMutator(params);
+    mutator.mutate(unwritable());
+
+    sink.lock();
+    try {
+      threads.submit(
+          () -> {
+            mutator.flush();
+            return null;
+          });
+      told.get();
+      threads
+          .submit(
+              () -> {
+                mutator.mutate(put("r", Q));
+                return null;
+              })
+          .get();
+    } finally {
+      sink.unlock();
+    }
+    mutator.close();
+
+    assertThat(told.get()).isSameAs(mutator);
+    assertThat(requests()).hasSize(1);
+  }
+
+  @Test
+  void withAListThatGoesOnAfterAWriteThatFails() throws Exception {
+    BufferedMutator mutator = connect(clientSettings(OWN_CONTROLLER)).getBufferedMutator(name);
+
+    assertThatThrownBy(
+            () -> {
+              try (mutator) {
+                mutator.mutate(List.of(unwritable(), put("a", new byte[100 << 10]), put("b", Q)));
+              }
+            })
+        .isInstanceOfSatisfying(
+            RetriesExhaustedWithDetailsException.class,
+            report -> assertThat(report.getNumExceptions()).isOne());
+
+    assertThat(requests()).hasSize(2);
   }
 
   @Test
