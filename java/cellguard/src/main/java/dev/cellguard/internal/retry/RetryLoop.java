@@ -30,6 +30,7 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.exceptions.TimeoutIOException;
+import org.apache.hadoop.hbase.ipc.ServerTooBusyException;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -294,6 +295,10 @@ final class RetryLoop {
 
   /** A table that does its own retrying tells only of its last attempt, so any may have counted. */
   private Fault faultOf(Throwable error) {
+    if (mode == Mode.IN_ORDER && Fault.causeOf(error) instanceof ServerTooBusyException) {
+      // The client's own limit on requests, which only sending in the background has exceeded.
+      return Fault.OVERLOADED;
+    }
     Fault fault = Fault.of(error);
     return transport.mayReplay() && fault != Fault.REJECTED ? Fault.LOST : fault;
   }

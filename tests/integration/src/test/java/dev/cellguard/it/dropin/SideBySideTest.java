@@ -356,6 +356,25 @@ class SideBySideTest extends Fixture {
   }
 
   @Test
+  void withOneRequestAtATimeForEachServer() throws Exception {
+    Connection connection = connect(clientSettings("hbase.client.perserver.requests.threshold=1"));
+    List<BufferedMutator> mutators = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      mutators.add(connection.getBufferedMutator(listening().setMaxMutations(50)));
+    }
+
+    for (int i = 0; i < 2_000; i++) {
+      mutators.get(i % 4).mutate(put("r" + i, Q));
+    }
+    for (BufferedMutator mutator : mutators) {
+      mutator.close();
+    }
+
+    assertThat(failures).isEmpty();
+    assertThat(requests()).hasSize(2_000);
+  }
+
+  @Test
   void withRequestsKeptSmallByMaxMutations() throws Exception {
     mutate(connect(clientSettings()), listening().setMaxMutations(100), 3_000, Q);
 
