@@ -5,7 +5,6 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.client.AsyncTable;
-import org.apache.hadoop.hbase.client.CheckAndMutateResult;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
@@ -16,10 +15,10 @@ import org.apache.hadoop.hbase.io.TimeRange;
 @SuppressWarnings("deprecation") // Existing programs use it.
 final class AsyncConditionBuilder
     implements AsyncTable.CheckAndMutateBuilder, AsyncTable.CheckAndMutateWithFilterBuilder {
-  private final AsyncTable<?> table;
+  private final GuardedAsyncTable<?> table;
   private final ConditionDraft draft;
 
-  AsyncConditionBuilder(AsyncTable<?> table, ConditionDraft draft) {
+  AsyncConditionBuilder(GuardedAsyncTable<?> table, ConditionDraft draft) {
     this.table = table;
     this.draft = draft;
   }
@@ -65,7 +64,7 @@ final class AsyncConditionBuilder
 
   private CompletableFuture<Boolean> run(Row action) {
     try {
-      return table.checkAndMutate(draft.then(action)).thenApply(CheckAndMutateResult::isSuccess);
+      return table.submit(draft.then(action), reply -> reply.verdict().isSuccess());
     } catch (DoNotRetryIOException e) {
       return Futures.failed(e);
     }

@@ -191,7 +191,7 @@ abstract class GuardedAsyncTable<C extends ScanResultConsumerBase> extends Stock
     }
   }
 
-  private <T> CompletableFuture<T> submit(Row action, Function<Reply, @Nullable T> convert) {
+  <T> CompletableFuture<T> submit(Row action, Function<Reply, @Nullable T> convert) {
     checkLikeStock(action);
     return toCaller(operations.submit(DetachedActions.of(action), clientLimitBytes), convert);
   }

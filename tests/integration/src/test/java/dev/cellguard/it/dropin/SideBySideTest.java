@@ -375,6 +375,22 @@ class SideBySideTest extends Fixture {
   }
 
   @Test
+  @SuppressWarnings("deprecation") // Existing programs use the older builder.
+  void withACallbackThatTellsFailuresByTheirType() throws Exception {
+    AsyncTable<?> table =
+        closeLater(ConnectionFactory.createAsyncConnection(clientSettings()).get()).getTable(name);
+
+    Future<Throwable> seen =
+        table
+            .checkAndMutate(Q, F)
+            .ifNotExists()
+            .thenPut(unwritable())
+            .handle((applied, failure) -> failure);
+
+    assertThat(seen.get()).isInstanceOf(NoSuchColumnFamilyException.class);
+  }
+
+  @Test
   void withRequestsKeptSmallByMaxMutations() throws Exception {
     mutate(connect(clientSettings()), listening().setMaxMutations(100), 3_000, Q);
 
