@@ -31,6 +31,7 @@ import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableBuilder;
 import org.apache.hadoop.hbase.security.User;
+import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The blocking connection on HBase 2. */
@@ -159,6 +160,13 @@ public class BlockingConnection extends CellguardForwardingConnection implements
     Table model = builder.build();
     return core.mutators()
         .blocking(client.transport(model, CallerRunsPool.DIRECT), params, mutator, model);
+  }
+
+  /** The stock connection closes itself on this, and the program need not call {@link #close}. */
+  @Override
+  public void abort(String why, Throwable cause) {
+    stock.abort(why, cause);
+    IOUtils.closeStream(core);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.testing.EmbeddedHBase;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,6 +40,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A guarded connection costs what a stock one does, and all that it hands out is guarded. */
 class ConnectionTest extends Fixture {
@@ -116,6 +118,20 @@ class ConnectionTest extends Fixture {
       assertThat(wrapped.get(get("a")).value()).isEqualTo(LARGE);
       assertThat(Cellguard.wrap(wrapped)).isSameAs(wrapped);
     }
+  }
+
+  @Test
+  void anAbortedConnectionLetsGoOfItsSpool(@TempDir Path spool) throws Exception {
+    Connection aborted = guarded("cellguard.spool.dir=" + spool);
+    aborted.getBufferedMutator(name).close();
+
+    aborted.abort("The test asks for it", null);
+
+    try (Connection next = guarded("cellguard.spool.dir=" + spool)) {
+      next.getBufferedMutator(name).mutate(put("r", Q));
+    }
+    assertThat(aborted.isAborted()).isTrue();
+    assertThat(requests()).hasSize(1);
   }
 
   @Test
