@@ -85,7 +85,7 @@ public final class Cellguard {
 
   /**
    * Guards an existing mutator. Prefer wrapping the connection: this one must flush before and
-   * after each large value, and its listener sees that value's Put in stored form.
+   * after each large value.
    */
   public static BufferedMutator wrap(BufferedMutator mutator) throws IOException {
     return mutator instanceof Guarded

@@ -42,12 +42,13 @@ final class ScanResolver implements ScanSteps {
   /** The previous result, if its last column was read again and may go on. */
   private @Nullable RowPart renewed;
 
-  ScanResolver(TableReader reader, Backend backend, Scan scan) throws IOException {
+  ScanResolver(TableReader reader, Backend backend, Scan wanted) throws IOException {
     this.reader = reader;
     this.backend = backend;
+    // A program may change its Scan as soon as it has the scanner.
+    this.scan = new Scan(wanted);
     this.plan = ReadPlan.of(scan, reader.settings(), backend.stopsAtCursors());
     this.serverScan = plan.serverScan();
-    this.scan = scan;
     this.template = serverScan == scan && scan.getLimit() <= 0 ? scan : new Scan(serverScan);
     this.watch = plan.newWatch(template);
     this.replay = plan.isReplayed() ? new ScanReplay(backend, plan, template) : null;

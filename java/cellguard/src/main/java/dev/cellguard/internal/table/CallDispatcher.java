@@ -74,16 +74,31 @@ final class CallDispatcher {
    * An unchecked exception from the stock client reaches the caller if its thread is still here.
    */
   void start(List<Call> calls) {
-    for (Call call : calls) {
-      if (call.unfinished != null || !call.preparesQuickly()) {
-        offload(calls, () -> sendNext(calls));
+    send(calls, false);
+  }
+
+  /** A loop, because a blocking list can need more requests than a stack has room for. */
+  private void send(List<Call> calls, boolean isOffloaded) {
+    for (List<Call> left = calls; !left.isEmpty(); left = sendNext(left)) {
+      if (!isOffloaded && !areQuick(left)) {
+        List<Call> rest = left;
+        offload(rest, () -> send(rest, true));
         return;
       }
     }
-    sendNext(calls);
   }
 
-  private void sendNext(List<Call> calls) {
+  private static boolean areQuick(List<Call> calls) {
+    for (Call call : calls) {
+      if (call.unfinished != null || !call.preparesQuickly()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Sends one request. If that has ended on return, gives the calls that are left to send. */
+  private List<Call> sendNext(List<Call> calls) {
     List<Call> sent = new ArrayList<>(calls.size());
     List<Request> requests = new ArrayList<>(calls.size());
     long bytes = 0;
@@ -105,7 +120,7 @@ final class CallDispatcher {
       }
     }
     if (sent.isEmpty()) {
-      return;
+      return Collections.emptyList();
     }
     Round round = new Round(sent, calls.subList(next, calls.size()));
     boolean mustGoAlone =
@@ -118,6 +133,7 @@ final class CallDispatcher {
       Call call = sent.get(i);
       Futures.onDone(replies.get(i), (reply, failure) -> round.settle(call, reply, failure));
     }
+    return round.isLastToLeave() ? round.callsLeft() : Collections.emptyList();
   }
 
   private @Nullable Request prepare(Call call) {
@@ -177,7 +193,8 @@ final class CallDispatcher {
     Round(List<Call> sent, List<Call> waiting) {
       this.sent = sent;
       this.waiting = waiting;
-      this.unsettled = new AtomicInteger(sent.size());
+      // One more for the thread that sends it.
+      this.unsettled = new AtomicInteger(sent.size() + 1);
     }
 
     void settle(Call call, @Nullable Reply reply, @Nullable Throwable failure) {
@@ -247,9 +264,17 @@ final class CallDispatcher {
     }
 
     private void settled() {
-      if (unsettled.decrementAndGet() > 0) {
-        return;
+      if (isLastToLeave()) {
+        List<Call> next = callsLeft();
+        failingAll(next, () -> start(next));
       }
+    }
+
+    boolean isLastToLeave() {
+      return unsettled.decrementAndGet() == 0;
+    }
+
+    List<Call> callsLeft() {
       List<Call> next = new ArrayList<>(0);
       for (Call call : sent) {
         if (!call.isDone()) {
@@ -257,9 +282,7 @@ final class CallDispatcher {
         }
       }
       next.addAll(waiting);
-      if (!next.isEmpty()) {
-        failingAll(next, () -> start(next));
-      }
+      return next;
     }
   }
 }
