@@ -3,6 +3,7 @@ package dev.cellguard.internal.client;
 import dev.cellguard.internal.compat.ClientInternals;
 import dev.cellguard.internal.requests.FailureReports;
 import dev.cellguard.internal.table.Guard;
+import dev.cellguard.internal.table.ReclaimedCopies;
 import dev.cellguard.internal.table.TableOperations;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -133,7 +134,8 @@ public final class WrappedMutator implements BufferedMutator {
     List<Mutation> buffered = new ArrayList<>();
     for (Mutation mutation : mutations) {
       long limitBytes = operations.encoder().limits().cellBytes(clientLimitBytes);
-      if (operations.encoder().encodes(mutation, Math.min(limitBytes, acceptedBytes))) {
+      if (operations.encoder().encodes(mutation, Math.min(limitBytes, acceptedBytes))
+          || ReclaimedCopies.mayBeAmong(operations, Collections.singletonList(mutation))) {
         noting(() -> stock.mutate(buffered));
         buffered.clear();
         noting(this::flushStock);

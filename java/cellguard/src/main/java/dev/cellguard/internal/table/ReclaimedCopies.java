@@ -19,11 +19,11 @@ import org.apache.hadoop.hbase.security.AccessDeniedException;
  * decoded and written like any other value. A log must arrive as it is, since its later Appends
  * name the old chunks.
  */
-final class ReclaimedCopies {
+public final class ReclaimedCopies {
   private ReclaimedCopies() {}
 
   /** Whether {@link #withTrueValues} has to read. */
-  static boolean mayBeAmong(TableOperations table, List<Mutation> mutations) {
+  public static boolean mayBeAmong(TableOperations table, List<Mutation> mutations) {
     HostProgram program = table.settings().program;
     if (program == HostProgram.REGION_SERVER || program == HostProgram.WAL_PLAYER) {
       return false;
