@@ -57,6 +57,7 @@ public final class Workers {
   private final Executor blocking;
   private final Executor probes;
   private final Executor senders;
+  private final Executor retries;
   private final ReplyBudget replies =
       new ReplyBudget(Runtime.getRuntime().maxMemory() / 8, this::runAfter);
   private volatile boolean closed;
@@ -79,6 +80,7 @@ public final class Workers {
     blocking = untilClosed(task -> coders.execute(() -> Handover.run(task, this::after)));
     probes = new LimitedExecutor(threads, Math.min(PROBE_THREADS, limit));
     senders = new LimitedExecutor(threads, limit);
+    retries = new LimitedExecutor(threads, limit);
     timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
     timer.allowCoreThreadTimeOut(true);
   }
@@ -127,9 +129,16 @@ public final class Workers {
     return probes;
   }
 
-  /** Where mutators send their batches, and asynchronous calls are tried again. */
+  /**
+   * Where mutators code and send their batches. No callback runs here, since it may wait for them.
+   */
   public Executor senders() {
     return senders;
+  }
+
+  /** Where asynchronous calls are tried again, or given up. */
+  public Executor retries() {
+    return retries;
   }
 
   /** For work that its starter bounds, such as one listener's call for each mutator. */

@@ -104,7 +104,7 @@ final class Destination {
   /** Codes writes and makes their first attempt. Call it from {@link #execute}. */
   List<Call> submit(BackgroundBackend backend, List<Mutation> mutations) {
     TableOperations operations =
-        transport.blocks() ? guard.blocking(backend) : guard.nonBlocking(backend);
+        transport.blocks() ? guard.blocking(backend) : guard.nonBlocking(backend, scheduler::run);
     return operations.submitAll(mutations, clientLimitBytes);
   }
 }

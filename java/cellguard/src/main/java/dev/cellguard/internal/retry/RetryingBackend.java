@@ -65,7 +65,7 @@ final class RetryingBackend extends ForwardingBackend {
     CallingThread caller = transport.blocks() ? new CallingThread(engine.scheduler) : null;
     RetryBudget budget =
         asBatch && caller != null ? transport.budget().ofBatch() : transport.budget();
-    Executor executor = caller != null ? caller : engine.scheduler::run;
+    Executor executor = caller != null ? caller : engine.scheduler::runRetry;
     RetryLoop loop =
         new RetryLoop(engine, transport, budget, mode, executor, () -> {}, requests, asBatch);
     if (replies == null) {

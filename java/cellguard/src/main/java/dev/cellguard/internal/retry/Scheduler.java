@@ -10,8 +10,11 @@ public interface Scheduler {
   /** A random number. */
   long nextSeed();
 
-  /** Runs a task that may wait for one reply from HBase, on one of a bounded number of threads. */
+  /** Runs a mutator's task, which may wait for HBase, on one of a bounded number of threads. */
   void run(Runnable task);
+
+  /** Runs a later step of an asynchronous call, and so its callbacks, on other bounded threads. */
+  void runRetry(Runnable task);
 
   /** Runs the user's code, or other work that may wait for tasks given to {@link #run}. */
   void runApart(Runnable task);

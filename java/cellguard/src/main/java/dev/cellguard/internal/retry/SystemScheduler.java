@@ -32,6 +32,11 @@ public final class SystemScheduler implements Scheduler {
   }
 
   @Override
+  public void runRetry(Runnable task) {
+    workers.retries().execute(task);
+  }
+
+  @Override
   public void runApart(Runnable task) {
     workers.unbounded().execute(task);
   }

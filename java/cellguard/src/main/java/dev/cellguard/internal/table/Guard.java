@@ -14,6 +14,7 @@ import dev.cellguard.internal.reclaim.Reclaimer;
 import dev.cellguard.internal.write.WriteEncoder;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.concurrent.Executor;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.security.User;
@@ -106,7 +107,12 @@ public final class Guard implements Closeable {
 
   /** Operations that move coding and waiting to the connection's workers. */
   public TableOperations nonBlocking(Backend backend) {
-    return new TableOperations(this, backend, tables.get(backend.table()), workers.blocking());
+    return nonBlocking(backend, workers.blocking());
+  }
+
+  /** Operations that move coding and waiting to {@code slow}. */
+  public TableOperations nonBlocking(Backend backend, Executor slow) {
+    return new TableOperations(this, backend, tables.get(backend.table()), slow);
   }
 
   /** Finishes background work. Call it before closing the stock connection. */

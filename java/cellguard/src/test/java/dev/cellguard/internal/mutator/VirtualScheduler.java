@@ -51,6 +51,11 @@ final class VirtualScheduler implements Scheduler {
   }
 
   @Override
+  public void runRetry(Runnable task) {
+    run(task);
+  }
+
+  @Override
   public void runApart(Runnable task) {
     run(task);
   }
