@@ -1,8 +1,5 @@
 package dev.cellguard.internal.stock;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.cellguard.internal.concurrent.Futures;
 import dev.cellguard.internal.retry.Fault;
 import dev.cellguard.internal.retry.RetryBudget;
@@ -29,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * server itself failed the scan, there is no outage, and the next leg has the user's own retries.
  */
 final class ScanProgress {
-  private static final long REAL_WAIT_NANOS = MILLISECONDS.toNanos(100);
+  private static final long REAL_WAIT_MS = 100;
 
   private final Scan scan;
   private final RetryEngine engine;
@@ -39,9 +36,11 @@ final class ScanProgress {
   private @Nullable Result last;
   private int rows;
   private boolean stalled;
-  private long stalledNanos;
 
-  /** The stock tables for each kind of leg, and the time that legs may take without a row. */
+  /** Since the last row. Legs do not count, since a filter may find nothing for a long time. */
+  private long waitedMs;
+
+  /** The stock tables for each kind of leg, and how long to wait for regions without a row. */
   static final class Legs {
     final AsyncTable<AdvancedScanResultConsumer> brisk;
     final AsyncTable<AdvancedScanResultConsumer> patient;
@@ -105,6 +104,7 @@ final class ScanProgress {
       last = results[results.length - 1];
     }
     stalled = false;
+    waitedMs = 0;
   }
 
   /** Only the stock scanner can go on in the middle of a row, for it keeps the read point. */
@@ -126,15 +126,10 @@ final class ScanProgress {
 
   /** Completes when the next leg may start, or fails with the error for the caller. */
   CompletableFuture<?> recover(Throwable error) {
-    long nowNanos = System.nanoTime();
+    long startMs = engine.scheduler().nowMs();
     boolean fruitless = stalled;
-    if (!stalled) {
-      stalled = true;
-      stalledNanos = nowNanos;
-    }
-    long leftMs =
-        Math.min(legs.budget.waitMs(), legs.budget.timeoutMs())
-            - NANOSECONDS.toMillis(nowNanos - stalledNanos);
+    stalled = true;
+    long leftMs = Math.min(legs.budget.waitMs(), legs.budget.timeoutMs()) - waitedMs;
     if (leftMs <= 0
         || (table == legs.patient && (fruitless || last == null))
         || Fault.of(error) == Fault.REJECTED
@@ -156,8 +151,9 @@ final class ScanProgress {
     Futures.onDone(
         engine.regionBack(legs.patient.getName(), row, legs.budget.withTimeoutMs(leftMs)),
         (passed, cause) -> {
-          boolean waited = System.nanoTime() - nowNanos >= REAL_WAIT_NANOS;
-          table = fruitless && !waited ? legs.patient : brisk;
+          long tookMs = engine.scheduler().nowMs() - startMs;
+          waitedMs += tookMs;
+          table = fruitless && tookMs < REAL_WAIT_MS ? legs.patient : brisk;
           if (cause == null) {
             ready.complete(passed);
           } else {

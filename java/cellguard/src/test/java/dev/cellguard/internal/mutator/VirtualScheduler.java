@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
  * Runs every task on the test's thread, in the order of a virtual clock. Time passes only while the
  * test waits. A hand-over between threads takes a random moment, which varies their order.
  */
-final class VirtualScheduler implements Scheduler {
+public final class VirtualScheduler implements Scheduler {
   static final int LONGEST_HANDOVER_MS = 2;
 
   private record Event(long atMs, long order, Runnable task) {}
@@ -31,7 +31,7 @@ final class VirtualScheduler implements Scheduler {
   /** By how much timers are late. Only a planted fault sets it. */
   long lagMs;
 
-  VirtualScheduler(Random random) {
+  public VirtualScheduler(Random random) {
     this.random = random;
   }
 
@@ -79,7 +79,7 @@ final class VirtualScheduler implements Scheduler {
     events.add(new Event(nowMs + delayMs, order++, task));
   }
 
-  void sleep(long ms) {
+  public void sleep(long ms) {
     runUntil(() -> false, nowMs + ms);
   }
 
