@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.cellguard.internal.concurrent.EventLoops;
 import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,10 @@ final class AsyncMutator implements AsyncBufferedMutator {
       }
       backlog.add(writes, !EventLoops.isCurrent());
     } catch (IOException e) {
+      if (e instanceof InterruptedIOException) {
+        // Nothing is thrown from here, so only the flag can stop the caller.
+        Thread.currentThread().interrupt();
+      }
       futures.forEach(future -> future.completeExceptionally(e));
     }
     scheduleFlush(periodMs);
@@ -92,7 +97,7 @@ final class AsyncMutator implements AsyncBufferedMutator {
           .destination()
           .scheduler
           .after(
-              delayMs,
+              Math.min(delayMs, Backlog.LONGEST_TIMER_MS),
               () -> {
                 flushScheduled.set(false);
                 scheduleFlush(backlog.releaseIfOlderThan(periodMs));

@@ -38,6 +38,9 @@ final class Backlog {
   /** How often a wait looks whether absent regions have halted it. */
   static final long POLL_MS = 50;
 
+  /** A timer keeps its thread and connection alive even after close, so a period goes in steps. */
+  static final long LONGEST_TIMER_MS = 1_000;
+
   /**
    * What the backlogs that share the heap may have on their way together. Past it each has one
    * buffer on its way at a time, which is all the heap that a blocking stock mutator takes.

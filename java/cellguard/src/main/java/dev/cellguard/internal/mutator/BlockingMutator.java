@@ -211,14 +211,19 @@ final class BlockingMutator implements BufferedMutator, Guarded {
     // Starting over each time would let a program that keeps setting it put off every tick.
     if (chosen.timeoutMs != current.timeoutMs || chosen.tickMs != current.tickMs) {
       period = chosen;
-      scheduleTick(chosen);
+      scheduleTick(chosen, chosen.tickMs);
     }
   }
 
-  private void scheduleTick(Period chosen) {
-    if (chosen.timeoutMs > 0) {
+  private void scheduleTick(Period chosen, long delayMs) {
+    if (chosen.timeoutMs > 0 && period == chosen) {
       Scheduler scheduler = backlog.destination().scheduler;
-      scheduler.after(chosen.tickMs, () -> scheduler.runApart(() -> tick(chosen)));
+      long stepMs = Math.min(delayMs, Backlog.LONGEST_TIMER_MS);
+      scheduler.after(
+          stepMs,
+          stepMs < delayMs
+              ? () -> scheduleTick(chosen, delayMs - stepMs)
+              : () -> scheduler.runApart(() -> tick(chosen)));
     }
   }
 
@@ -237,7 +242,7 @@ final class BlockingMutator implements BufferedMutator, Guarded {
         LOG.error("The listener of a mutator for {} threw while that was closed", getName(), e);
       }
     }
-    scheduleTick(chosen);
+    scheduleTick(chosen, chosen.tickMs);
   }
 
   @Override

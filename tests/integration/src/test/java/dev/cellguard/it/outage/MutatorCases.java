@@ -19,6 +19,7 @@ import dev.cellguard.testing.ScratchTable;
 import dev.cellguard.testing.SplitTable;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +31,8 @@ import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.AsyncBufferedMutator;
+import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.AsyncTableBuilder;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.BufferedMutatorParams;
 import org.apache.hadoop.hbase.client.Connection;
@@ -50,6 +53,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The buffered mutators: flow, order, bounds and reports. */
 abstract class MutatorCases extends Cases {
+  private static final String BACKLOG = "cellguard.mutator.backlog";
+
   private final List<Row> failedRows = new CopyOnWriteArrayList<>();
   private final List<Throwable> causes = new CopyOnWriteArrayList<>();
 
@@ -76,7 +81,7 @@ abstract class MutatorCases extends Cases {
   @ValueSource(booleans = {false, true})
   void healthyRegionsFlowUntilTheBacklogIsFull(boolean wrapped) throws Exception {
     SplitTable table = createTable(8);
-    String[] settings = {"cellguard.mutator.backlog", "256k"};
+    String[] settings = {BACKLOG, "256k"};
     Connection connection =
         wrapped
             ? closeLater(
@@ -283,6 +288,45 @@ abstract class MutatorCases extends Cases {
     result(waiting.get(1));
     assertThat(stored(table, row(1, 0))).isEqualTo("kept");
     assertThat(connect().getTable(table.name()).get(new Get(row(0, 0))).value()).isEqualTo(large);
+  }
+
+  /** A callback runs on the thread that decoded its value, or that gave up its retries. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCallbackThatWaitsForRoomLeavesTheMutatorItsThreads(boolean callFails) throws Exception {
+    SplitTable table = createTable(2);
+    byte[] large = SampleData.random(11 << 20, 3);
+    AsyncConnection connection = connectAsync("hbase.hconnection.threads.max", "1", BACKLOG, "1k");
+    AsyncBufferedMutator mutator = connection.getBufferedMutator(table.name());
+    AsyncTableBuilder<?> builder = connection.getTableBuilder(table.name());
+    result(builder.build().put(new Put(row(1, 0)).addColumn(FAMILY, COLUMN, large)));
+    if (callFails) {
+      closeLater(table.takeAway(1));
+      builder.setMaxRetries(2);
+    }
+
+    CompletableFuture<Void> written =
+        builder
+            .build()
+            .get(new Get(row(1, 0)))
+            .handle((row, failure) -> new Put(row(0, 0)).addColumn(FAMILY, COLUMN, large))
+            .thenCompose(put -> CompletableFuture.allOf(mutator.mutate(put), mutator.mutate(put)));
+
+    result(written);
+  }
+
+  @Test
+  void anAsynchronousMutateLeavesAnInterruptToItsCaller() throws Exception {
+    SplitTable table = createTable(2);
+    AsyncBufferedMutator mutator = connectAsync(BACKLOG, "1k").getBufferedMutator(table.name());
+    closeLater(table.takeAway(1));
+    mutator.mutate(put(row(1, 0), "v".repeat(2 << 10)));
+
+    Thread.currentThread().interrupt();
+    CompletableFuture<Void> refused = mutator.mutate(put(row(1, 1), "v"));
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThatThrownBy(refused::join).hasCauseInstanceOf(InterruptedIOException.class);
   }
 
   @Test
