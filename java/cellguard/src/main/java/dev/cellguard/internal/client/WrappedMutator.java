@@ -67,7 +67,7 @@ public final class WrappedMutator implements BufferedMutator {
   /** Null if the mutator is not HBase's own, and so keeps its listener. */
   private final @Nullable ExceptionListener listener;
 
-  /** What has failed during the call that holds the lock. */
+  /** What has failed under the lock, until it is reported. */
   private @Nullable RetriesExhaustedWithDetailsException failures;
 
   private interface Step {
@@ -160,7 +160,11 @@ public final class WrappedMutator implements BufferedMutator {
   @Override
   public void close() throws IOException {
     try {
-      stock.close();
+      try {
+        underLock(this::flushIfFailed);
+      } finally {
+        stock.close();
+      }
       noteDeletes();
     } finally {
       if (ownsGuard) {
@@ -169,20 +173,15 @@ public final class WrappedMutator implements BufferedMutator {
     }
   }
 
+  /** If the step throws, the report waits for the next call, or one would hide the other. */
   private void underLock(Step step) throws IOException {
-    RetriesExhaustedWithDetailsException failed = null;
-    try {
-      synchronized (this) {
-        try {
-          noting(step);
-        } finally {
-          failed = failures;
-          failures = null;
-        }
-      }
-    } finally {
-      report(failed);
+    RetriesExhaustedWithDetailsException failed;
+    synchronized (this) {
+      noting(step);
+      failed = failures;
+      failures = null;
     }
+    report(failed);
   }
 
   /** A report lists only the writes that failed, so the rest of the call must go on. */
@@ -199,6 +198,13 @@ public final class WrappedMutator implements BufferedMutator {
       listener.onException(failed, guarded);
     } else if (failed != null) {
       throw failed;
+    }
+  }
+
+  /** The last report must also list what is still in the buffer and fails. */
+  private void flushIfFailed() throws IOException {
+    if (failures != null) {
+      flushStock();
     }
   }
 

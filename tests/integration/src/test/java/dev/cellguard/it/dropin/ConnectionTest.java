@@ -1,13 +1,16 @@
 package dev.cellguard.it.dropin;
 
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cellguard.Cellguard;
 import dev.cellguard.internal.monitor.RecentTables;
 import dev.cellguard.testing.EmbeddedHBase;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +25,7 @@ import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.AsyncBufferedMutator;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.BufferedMutator;
@@ -34,6 +38,7 @@ import org.apache.hadoop.hbase.client.HTable;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
@@ -132,6 +137,49 @@ class ConnectionTest extends Fixture {
     }
     assertThat(aborted.isAborted()).isTrue();
     assertThat(requests()).hasSize(1);
+  }
+
+  @Test
+  void aWrappedMutatorHidesNeitherOfTwoFailuresInAList(@TempDir Path directory) throws Exception {
+    Path file = Files.createFile(directory.resolve("file"));
+    Connection plain =
+        connect(
+            settings(
+                "cellguard.external.root=" + file.resolve("root").toUri(),
+                "cellguard.external.threshold=100k"));
+    BufferedMutator mutator = Cellguard.wrap(plain.getBufferedMutator(name));
+    Put unwritable = new Put(Q).addColumn(Bytes.toBytes("missing"), Q, Q);
+
+    assertThatThrownBy(() -> mutator.mutate(List.of(unwritable, put("no root", LARGE))))
+        .isInstanceOf(IOException.class)
+        .isNotInstanceOf(RetriesExhaustedWithDetailsException.class);
+    assertThatThrownBy(mutator::close)
+        .isInstanceOfSatisfying(
+            RetriesExhaustedWithDetailsException.class,
+            report -> assertThat(report.getRow(0)).isSameAs(unwritable));
+  }
+
+  @Test
+  void aClosedMutatorsPeriodicFlushKeepsNoThread() throws Exception {
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    long dayMs = DAYS.toMillis(1);
+    try (Connection connection = guarded();
+        AsyncConnection async = guardedAsync();
+        BufferedMutator blocking = connection.getBufferedMutator(name);
+        AsyncBufferedMutator mutator =
+            async.getBufferedMutatorBuilder(name).setWriteBufferPeriodicFlush(1, DAYS).build()) {
+      blocking.setWriteBufferPeriodicFlush(dayMs, dayMs);
+      blocking.mutate(put("a", Q));
+      mutator.mutate(put("b", Q));
+    }
+
+    assertThat(requests()).hasSize(2);
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (!before.contains(thread) && thread.getName().startsWith("cellguard-timer")) {
+        thread.join(SECONDS.toMillis(30));
+        assertThat(thread.isAlive()).isFalse();
+      }
+    }
   }
 
   @Test
