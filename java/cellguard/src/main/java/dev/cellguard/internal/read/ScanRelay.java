@@ -1,6 +1,7 @@
 package dev.cellguard.internal.read;
 
 import dev.cellguard.internal.backend.RegionAwayException;
+import dev.cellguard.internal.compat.ClientInternals;
 import dev.cellguard.internal.concurrent.Futures;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -111,7 +112,10 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
 
   @Override
   public void onError(Throwable error) {
-    fail(error);
+    // A scan that could not be ended at once may fail on rows that nobody wants.
+    if (!isUnwanted()) {
+      fail(error);
+    }
     onComplete();
   }
 
@@ -199,6 +203,8 @@ public final class ScanRelay implements AdvancedScanResultConsumer {
     }
     if (ended) {
       finish();
+    } else if (resumer != null && isUnwanted()) {
+      ClientInternals.endScan(resumer);
     } else if (resumer != null) {
       resumer.resume();
     }

@@ -403,6 +403,38 @@ abstract class WaitingCases extends Cases {
   }
 
   @Test
+  void aScanThatEndsAtALargeValueNeedsNoLaterRegion() throws Exception {
+    SplitTable table = createTable(2);
+    AsyncTable<AdvancedScanResultConsumer> async =
+        connectAsync(WAIT, "300ms").getTable(table.name());
+    byte[] compressible = new byte[11 << 20];
+    result(async.put(new Put(row(0, 0)).addColumn(FAMILY, COLUMN, compressible)));
+    closeLater(table.takeAway(1));
+    CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
+    async.scan(
+        new Scan().addColumn(FAMILY, COLUMN),
+        new AdvancedScanResultConsumer() {
+          @Override
+          public void onNext(Result[] results, ScanController controller) {
+            controller.terminate();
+          }
+
+          @Override
+          public void onError(Throwable error) {
+            ended.completeExceptionally(error);
+          }
+
+          @Override
+          public void onComplete() {
+            ended.complete(true);
+          }
+        });
+
+    assertThat(result(ended)).isTrue();
+  }
+
+  @Test
   void aStaleLocationIsNoOutage() throws Exception {
     SplitTable table = createTable(2);
     Connection connection = connect(LONG_PAUSE);
