@@ -16,12 +16,18 @@ import dev.cellguard.internal.requests.Copies;
 import dev.cellguard.internal.write.SizeRefusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.client.Append;
@@ -33,7 +39,6 @@ import org.apache.hadoop.hbase.client.Row;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.TimeRange;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.hbase.util.Pair;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,9 +119,9 @@ final class Appends {
       return stored;
     }
     List<Cell> cells = new ArrayList<>();
-    List<Pair<Cell, Mutation>> deltas = deltas();
+    Map<Cell, Queue<Mutation>> sources = sources();
     for (Cell cell : stored.rawCells()) {
-      Append append = takeSource(cell, deltas);
+      Append append = takeSource(cell, sources);
       boolean wanted = append == null || append.isReturnResults();
       Cell value = append != null && Marks.mayBeEnvelope(cell) ? open(append, cell) : cell;
       if (wanted) {
@@ -297,29 +302,28 @@ final class Appends {
             + " condition, or get the value and put the longer one");
   }
 
-  /** Each cell that a mutation adds to the result, with that mutation, in the result's order. */
-  private List<Pair<Cell, Mutation>> deltas() {
-    List<Pair<Cell, Mutation>> deltas = new ArrayList<>();
+  /** The mutations that add each column to the result, in the result's order. */
+  private Map<Cell, Queue<Mutation>> sources() {
+    CellComparator order = CellComparator.getInstance();
+    Comparator<Cell> byFamily = order::compareFamilies;
+    Map<Cell, Queue<Mutation>> sources =
+        new TreeMap<>(byFamily.thenComparing(order::compareQualifiers));
     for (Mutation mutation : mutations) {
       if (mutation instanceof Append
           || (mutation instanceof Increment && ((Increment) mutation).isReturnResults())) {
-        for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
-          cells.forEach(cell -> deltas.add(new Pair<>(cell, mutation)));
+        for (Cell cell : Copies.cellsOf(mutation)) {
+          sources.computeIfAbsent(cell, column -> new ArrayDeque<>(1)).add(mutation);
         }
       }
     }
-    return deltas;
+    return sources;
   }
 
-  /** Takes the first delta for the cell's column, since several mutations may have one. */
-  private static @Nullable Append takeSource(Cell cell, List<Pair<Cell, Mutation>> deltas) {
-    for (int i = 0; i < deltas.size(); i++) {
-      if (CellUtil.matchingColumn(deltas.get(i).getFirst(), cell)) {
-        Mutation source = deltas.remove(i).getSecond();
-        return source instanceof Append ? (Append) source : null;
-      }
-    }
-    return null;
+  /** Takes the first mutation of the cell's column, since several may have it. */
+  private static @Nullable Append takeSource(Cell cell, Map<Cell, Queue<Mutation>> sources) {
+    Queue<Mutation> ofColumn = sources.get(cell);
+    Mutation source = ofColumn == null ? null : ofColumn.poll();
+    return source instanceof Append ? (Append) source : null;
   }
 
   private Cell open(Append append, Cell stored) throws IOException {

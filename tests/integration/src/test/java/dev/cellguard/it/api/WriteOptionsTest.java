@@ -14,9 +14,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.Tag;
 import org.apache.hadoop.hbase.TagType;
@@ -156,6 +158,27 @@ class WriteOptionsTest {
 
       assertThat(onTheWire.call().equals(before)).as("unchanged").isTrue();
       assertThat(value).isEqualTo(chunked(1));
+    }
+  }
+
+  @Test
+  void aWideAppendLooksAtEachCellOnlyAFewTimes() throws Exception {
+    int columns = 2000;
+    AtomicLong looks = new AtomicLong();
+    Append append = new Append(ROW);
+    for (int i = columns; i > 0; i--) {
+      append.add(
+          new KeyValue(ROW, F, Bytes.toBytes(i), Q) {
+            @Override
+            public byte[] getQualifierArray() {
+              looks.incrementAndGet();
+              return super.getQualifierArray();
+            }
+          });
+    }
+    try (SmallTable table = new SmallTable()) {
+      assertThat(table.guarded().append(append).size()).isEqualTo(columns);
+      assertThat(looks).hasValueLessThan(100L * columns);
     }
   }
 
