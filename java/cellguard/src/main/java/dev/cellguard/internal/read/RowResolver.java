@@ -33,6 +33,12 @@ public final class RowResolver {
   private final List<Cell> userCells = new ArrayList<>();
   private long decodedBytes;
 
+  /** What the filter kept. A filter has state, so it must not be shown the same cells again. */
+  private @Nullable List<Cell> kept;
+
+  /** Noted, since a custom filter may catch it. */
+  private @Nullable IOException fetchFailure;
+
   /**
    * Sets a row's chunks apart from its other cells.
    *
@@ -88,14 +94,21 @@ public final class RowResolver {
     return resolve(replay);
   }
 
+  /** Whether the filter has finished, so that {@link #resolve} may be called again if it failed. */
+  boolean isJudged() {
+    return kept != null;
+  }
+
   /** Resolves the cells, through a replay that has started this row if the plan has one. */
   List<Cell> resolve(@Nullable FilterReplay replay) throws IOException {
-    List<Cell> cells = new ArrayList<>(userCells.size());
-    for (Cell cell : userCells) {
-      cells.add(Marks.mayBeEnvelope(cell) ? open(cell) : cell);
+    if (kept == null) {
+      List<Cell> cells = new ArrayList<>(userCells.size());
+      for (Cell cell : userCells) {
+        cells.add(Marks.mayBeEnvelope(cell) ? open(cell) : cell);
+      }
+      kept = replay == null ? cells : filter(replay, cells);
     }
     try {
-      List<Cell> kept = replay == null ? cells : filter(replay, cells);
       return plan.wantsExistenceOnly() ? kept : materialize(kept);
     } catch (UncheckedIOException e) {
       throw Futures.rethrow(requireNonNull(e.getCause()));
@@ -104,14 +117,25 @@ public final class RowResolver {
 
   /** A filter that crashes on a server reaches the caller as an IOException too. */
   private List<Cell> filter(FilterReplay replay, List<Cell> cells) throws IOException {
+    List<Cell> passed;
     try {
-      return replay.apply(cells);
-    } catch (UncheckedIOException e) {
+      passed = replay.apply(cells);
+    } catch (IOException e) {
+      checkFetches();
       throw e;
     } catch (RuntimeException e) {
+      checkFetches();
       String row = CellNames.of(reader.table(), CellUtil.cloneRow(userCells.get(0)));
       throw new DoNotRetryIOException(
           "The filter failed with " + e.getClass().getName() + " on " + row, e);
+    }
+    checkFetches();
+    return passed;
+  }
+
+  private void checkFetches() throws IOException {
+    if (fetchFailure != null) {
+      throw fetchFailure;
     }
   }
 
@@ -122,9 +146,15 @@ public final class RowResolver {
   }
 
   private Cell decode(Envelope envelope) throws IOException {
-    decodedBytes += envelope.valueBytes();
-    reader.checkCap(envelope.cell(), decodedBytes);
-    return reader.decode(envelope, chunks);
+    try {
+      reader.checkCap(envelope.cell(), decodedBytes + envelope.valueBytes());
+      Cell decoded = reader.decode(envelope, chunks);
+      decodedBytes += envelope.valueBytes();
+      return decoded;
+    } catch (IOException e) {
+      fetchFailure = e;
+      throw e;
+    }
   }
 
   private List<Cell> materialize(List<Cell> cells) throws IOException {

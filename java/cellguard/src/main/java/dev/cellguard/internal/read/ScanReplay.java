@@ -1,7 +1,9 @@
 package dev.cellguard.internal.read;
 
+import dev.cellguard.errors.RefusedException;
 import dev.cellguard.internal.backend.Backend;
 import dev.cellguard.internal.filter.FilterReplay;
+import dev.cellguard.internal.messages.ReadFailures;
 import dev.cellguard.internal.requests.Copies;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,6 +27,9 @@ final class ScanReplay {
   private FilterReplay filter;
   private boolean regionHadRows;
 
+  /** Whether {@link #begin} has started a row and {@link #end} has not followed. */
+  private boolean isBegun;
+
   private @Nullable Result openRow;
   private final List<Cell> pending = new ArrayList<>();
   private boolean rowHadCells;
@@ -41,7 +46,7 @@ final class ScanReplay {
 
   /** Readies the filter for a stored result. Returns null if the result is not wanted. */
   @Nullable FilterReplay begin(Result stored, List<Result> out) throws IOException {
-    if (openRow != null && Bytes.equals(openRow.getRow(), stored.getRow())) {
+    if (isBegun || (openRow != null && Bytes.equals(openRow.getRow(), stored.getRow()))) {
       return filter;
     }
     closeRow(out);
@@ -53,11 +58,28 @@ final class ScanReplay {
       startRegion();
     }
     filter.startRow(stored.rawCells()[0]);
+    isBegun = true;
     return filter;
+  }
+
+  /**
+   * Drops a filter that a failure stopped halfway through a stored result. A new one takes the row
+   * from its start, as on a server whose scanner is reopened.
+   */
+  void dropFilter(Result stored) throws RefusedException {
+    if (openRow != null) {
+      throw ReadFailures.recordRefusal(
+          backend.table(),
+          stored.rawCells()[0],
+          "a fetch failed while its row was being filtered in parts; scan again");
+    }
+    filter = plan.newReplay();
+    isBegun = false;
   }
 
   /** Takes the cells that the filter kept of a stored result. */
   void end(Result stored, List<Cell> kept, List<Result> out) throws IOException {
+    isBegun = false;
     openRow = stored;
     pending.addAll(kept);
     rowHadCells |= !kept.isEmpty();

@@ -42,6 +42,9 @@ final class ScanResolver implements ScanSteps {
   /** The previous result, if its last column was read again and may go on. */
   private @Nullable RowPart renewed;
 
+  /** The result in hand, from the time that the replayed filter is shown it. */
+  private @Nullable RowResolver shown;
+
   ScanResolver(TableReader reader, Backend backend, Scan wanted) throws IOException {
     this.reader = reader;
     this.backend = backend;
@@ -139,9 +142,14 @@ final class ScanResolver implements ScanSteps {
         limit.refund();
       }
     } else {
+      if (shown != null && !shown.isJudged()) {
+        replay.dropFilter(stored);
+        shown = null;
+      }
       FilterReplay filter = replay.begin(stored, resolved);
       if (filter != null) {
         replay.end(stored, resolveCells(stored, filter), resolved);
+        shown = null;
       }
     }
     if (watch != null) {
@@ -172,6 +180,10 @@ final class ScanResolver implements ScanSteps {
       try {
         RowResolver row =
             new RowResolver(reader, backend, plan, origin, plan.withinVersionLimit(current));
+        if (filter != null && origin == scan) {
+          shown = shown == null ? row : shown;
+          row = shown;
+        }
         List<Cell> cells = origin == scan ? row.resolve(filter) : row.resolveAlone();
         renewed = part.owesVersions() ? part : null;
         return cells;
