@@ -3,6 +3,7 @@ package dev.cellguard.internal.read;
 import dev.cellguard.internal.codec.Marks;
 import java.io.IOException;
 import java.util.Arrays;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -83,14 +84,16 @@ final class ChunkWatch {
     boolean goesOn = metChunks || (isFiltered && !hasLimit && rows >= stretchRows);
     isFiltered = metChunks;
     metChunks = false;
-    if (!goesOn || (last != null && Bytes.equals(last.getRow(), unfiltered.getStopRow()))) {
+    // From a cell, because the caller may have changed the array that the Result handed out.
+    byte[] lastRow = !goesOn || last == null ? null : CellUtil.cloneRow(last.rawCells()[0]);
+    if (!goesOn || (lastRow != null && Bytes.equals(lastRow, unfiltered.getStopRow()))) {
       isFiltered = false;
       return null;
     }
     // Not from a cursor's row, for the stock client may still hold the row before that one.
     Scan next = new Scan(unfiltered);
-    if (last != null) {
-      next.withStartRow(last.getRow(), false);
+    if (lastRow != null) {
+      next.withStartRow(lastRow, false);
     }
     if (isFiltered) {
       stretchRows =

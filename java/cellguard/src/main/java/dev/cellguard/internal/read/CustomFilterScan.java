@@ -136,7 +136,8 @@ final class CustomFilterScan implements ScanSteps {
   private void hold(List<Result> results) {
     for (Result result : results) {
       rows += Bytes.equals(lastRow, result.getRow()) ? 0 : 1;
-      lastRow = result.getRow();
+      // The caller may change the array that a Result hands out.
+      lastRow = Bytes.copy(result.getRow());
       held.add(result);
       heldBytes += Result.getTotalSizeOfCells(result);
     }

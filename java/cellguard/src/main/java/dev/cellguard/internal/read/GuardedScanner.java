@@ -22,7 +22,7 @@ public final class GuardedScanner implements ResultScanner {
   private final ScanSteps resolver;
   private final long leaseMs;
   private final Queue<Result> ready = new ArrayDeque<>();
-  private ResultScanner stock;
+  private volatile ResultScanner stock;
   private volatile boolean ended;
   private volatile boolean isClosed;
   private long renewedNanos = System.nanoTime();
@@ -99,11 +99,20 @@ public final class GuardedScanner implements ResultScanner {
       ready.addAll(resolver.drain());
     }
     Scan next = isClosed ? null : resolver.nextScan();
+    // A stock scanner that is still open would swallow the interrupt as it closes.
+    boolean isInterrupted = Thread.interrupted();
     closeStock();
+    if (isInterrupted) {
+      Thread.currentThread().interrupt();
+    }
     if (next == null) {
       ended = true;
     } else {
       stock = backend.scan(next);
+      if (isClosed) {
+        // Another thread has closed the one before.
+        closeStock();
+      }
     }
   }
 

@@ -36,7 +36,8 @@ final class RowLimit {
         return false;
       }
       rowsLeft--;
-      row = stored.getRow();
+      // The caller may change the array that a Result hands out.
+      row = Bytes.copy(stored.getRow());
     }
     return true;
   }
