@@ -134,6 +134,11 @@ public final class FilterReplay {
     return stopped;
   }
 
+  /** Stops if a replay has that judged the current row in this one's place. */
+  public void stopWith(FilterReplay standIn) {
+    stopped |= standIn.stopped;
+  }
+
   private void offer(Cell cell, List<Cell> kept) throws IOException {
     if (keeps(cell)) {
       kept.add(filter == null ? cell : filter.transformCell(cell));

@@ -67,7 +67,7 @@ public final class RowResolver {
     Result row = plan.trustsServer(reader) ? stored : misses.readCarefully(sent);
     while (true) {
       try {
-        List<Cell> cells = new RowResolver(reader, backend, plan, origin, row).resolveAlone();
+        List<Cell> cells = new RowResolver(reader, backend, plan, origin, row).resolveAlone(null);
         return plan.wantsExistenceOnly()
             ? Copies.asExistence(row, !cells.isEmpty())
             : Copies.withCells(row, cells);
@@ -84,14 +84,23 @@ public final class RowResolver {
     return userCells.isEmpty();
   }
 
-  /** Resolves a whole row with a filter that has seen no other. */
-  List<Cell> resolveAlone() throws IOException {
+  /**
+   * Resolves a whole row with a filter that has seen no other.
+   *
+   * @param ofScan the replay that this one stands in for, and that stops if this one does
+   */
+  List<Cell> resolveAlone(@Nullable FilterReplay ofScan) throws IOException {
     if (!plan.isReplayed() || isEmpty()) {
       return resolve(null);
     }
     FilterReplay replay = plan.newReplay();
     replay.startRow(userCells.get(0));
-    return resolve(replay);
+    List<Cell> cells = resolve(replay);
+    if (ofScan != null) {
+      replay.endRow();
+      ofScan.stopWith(replay);
+    }
+    return cells;
   }
 
   /** Whether the filter has finished, so that {@link #resolve} may be called again if it failed. */

@@ -184,7 +184,10 @@ final class ScanResolver implements ScanSteps {
           shown = shown == null ? row : shown;
           row = shown;
         }
-        List<Cell> cells = origin == scan ? row.resolve(filter) : row.resolveAlone();
+        List<Cell> cells =
+            origin == scan
+                ? row.resolve(filter)
+                : row.resolveAlone(part.isWholeRow() ? filter : null);
         renewed = part.owesVersions() ? part : null;
         return cells;
       } catch (MissingChunkException miss) {

@@ -21,6 +21,7 @@ import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.filter.ColumnPaginationFilter;
@@ -30,6 +31,7 @@ import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
 import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.filter.ValueFilter;
+import org.apache.hadoop.hbase.filter.WhileMatchFilter;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,6 +115,22 @@ class ClientFiltersTest {
       assertThatThrownBy(() -> drain(table.guarded().getScanner(scan)))
           .isInstanceOf(RefusedException.class)
           .hasMessageContaining("scan again");
+    }
+  }
+
+  @Test
+  void aValueThatIsReplacedUnderAScanCanStillEndIt() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      fillRows(table);
+      Scan scan = new Scan().setFilter(new WhileMatchFilter(passing(Q)));
+      try (ResultScanner rows = table.guarded().getScanner(scan)) {
+        rows.next();
+        byte[] absent = Bytes.add(chunked(9), Bytes.toBytes(" absent"));
+        table.swept(guarded -> guarded.put(new Put(Bytes.toBytes(1)).addColumn(F, Q, absent)));
+        table.flushAndCompact();
+
+        assertThat(drain(rows).size()).isZero();
+      }
     }
   }
 
