@@ -240,9 +240,18 @@ public final class FilterPlan {
 
   private static Filter passingEnvelopes(Filter leaf) {
     ValueTest test = ValueTest.unsettled(leaf);
-    return test == null
-        ? leaf
-        : FilterTree.anyOf(leaf, test.comparing(CompareOperator.EQUAL, StoredFilters.envelope()));
+    if (test == null) {
+      return leaf;
+    }
+    Filter isEnvelope = test.comparing(CompareOperator.EQUAL, StoredFilters.envelope());
+    if (test.mayBeShownEnvelopes()) {
+      return FilterTree.anyOf(leaf, isEnvelope);
+    }
+    // A test of old versions passes every cell on, so it cannot shield the leaf.
+    Filter isPlain = test.comparing(CompareOperator.NOT_EQUAL, StoredFilters.envelope());
+    return readsOldVersions(leaf)
+        ? FilterTree.allOf()
+        : FilterTree.anyOf(FilterTree.allOf(isPlain, leaf), isEnvelope);
   }
 
   /** In an OR list, only the members that passed a cell transform it. The empty list passes all. */

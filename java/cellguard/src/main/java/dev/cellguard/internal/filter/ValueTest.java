@@ -1,6 +1,8 @@
 package dev.cellguard.internal.filter;
 
 import dev.cellguard.internal.codec.Marks;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.CompareOperator;
@@ -14,13 +16,23 @@ import org.apache.hadoop.hbase.filter.DependentColumnFilter;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.LongComparator;
 import org.apache.hadoop.hbase.filter.NullComparator;
+import org.apache.hadoop.hbase.filter.RegexStringComparator;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
+import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison inside a stock filter that reads values. */
 final class ValueTest {
+  private static final List<Class<?>> ANY_BYTES =
+      Arrays.asList(
+          BinaryComparator.class,
+          BinaryPrefixComparator.class,
+          BitComparator.class,
+          RegexStringComparator.class,
+          SubstringComparator.class);
+
   private final Filter leaf;
   private final CompareOperator operator;
   private final ByteArrayComparable comparator;
@@ -88,6 +100,11 @@ final class ValueTest {
       return CellUtil.matchingColumn(cell, filter.getFamily(), filter.getQualifier());
     }
     return true;
+  }
+
+  /** Whether the comparator takes any bytes. Another may parse them, or read past their end. */
+  boolean mayBeShownEnvelopes() {
+    return ANY_BYTES.contains(comparator.getClass());
   }
 
   boolean passes(Cell cell) {

@@ -25,6 +25,7 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.filter.ColumnPaginationFilter;
+import org.apache.hadoop.hbase.filter.ColumnValueFilter;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.PageFilter;
@@ -130,6 +131,33 @@ class ClientFiltersTest {
         table.flushAndCompact();
 
         assertThat(drain(rows).size()).isZero();
+      }
+    }
+  }
+
+  @Test
+  void aComparatorThatParsesIsShownNoEnvelope() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table guarded = table.guarded();
+      String large = "x".repeat(2 * SmallTable.LIMIT_BYTES);
+      List<String> values = List.of(large + "y", large + "n", "y", "n");
+      for (int i = 0; i < values.size(); i++) {
+        guarded.put(new Put(Bytes.toBytes(i)).addColumn(F, Q, Bytes.toBytes(values.get(i))));
+      }
+      TextComparator yes = new TextComparator((byte) 'y');
+      SingleColumnValueFilter anyVersion =
+          new SingleColumnValueFilter(F, Q, CompareOperator.EQUAL, yes);
+      anyVersion.setLatestVersionOnly(false);
+
+      for (Filter filter :
+          List.of(
+              new ValueFilter(CompareOperator.EQUAL, yes),
+              new ColumnValueFilter(F, Q, CompareOperator.EQUAL, yes),
+              new SingleColumnValueFilter(F, Q, CompareOperator.EQUAL, yes),
+              anyVersion)) {
+        assertThat(drain(guarded.getScanner(new Scan().setFilter(filter))))
+            .extracting(row -> Bytes.toInt(row.getRow()))
+            .containsExactly(0, 2);
       }
     }
   }
