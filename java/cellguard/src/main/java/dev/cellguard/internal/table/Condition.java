@@ -81,7 +81,7 @@ final class Condition {
   }
 
   /** Takes a server's false, and says whether the client must check it. */
-  boolean mayHaveFailedOnEnvelope() {
+  boolean mayHaveFailedOnEnvelope() throws IOException {
     table.state().conditionDoubts.noteFailure(original.getRow());
     if (looksIfFalse && trustsServer()) {
       lookForReturned();
@@ -171,7 +171,7 @@ final class Condition {
         original.getAction());
   }
 
-  private void lookForReturned() {
+  private void lookForReturned() throws IOException {
     try {
       Get get = newGet();
       if (!original.hasFilter()) {
@@ -179,6 +179,9 @@ final class Condition {
       }
       new ReturnedVersions(table.reader(), table.backend(), get).in(get);
     } catch (IOException unanswered) {
+      if (BatchFailures.endsTheBatch(unanswered)) {
+        throw unanswered;
+      }
       // The server's false stands: it is what a plain table that still had the version would say.
     }
   }

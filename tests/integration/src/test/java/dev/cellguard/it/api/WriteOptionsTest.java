@@ -10,7 +10,10 @@ import static dev.cellguard.it.api.SmallTable.put;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cellguard.Cellguard;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -179,6 +182,30 @@ class WriteOptionsTest {
     try (SmallTable table = new SmallTable()) {
       assertThat(table.guarded().append(append).size()).isEqualTo(columns);
       assertThat(looks).hasValueLessThan(100L * columns);
+    }
+  }
+
+  @Test
+  void anInterruptIsNotLostWhileAFalseConditionIsChecked() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      Table stock = table.stock();
+      Table interruptedInReads =
+          (Table)
+              Proxy.newProxyInstance(
+                  Table.class.getClassLoader(),
+                  new Class<?>[] {Table.class},
+                  (proxy, method, arguments) -> {
+                    if (method.getName().equals("get")) {
+                      throw new InterruptedIOException();
+                    }
+                    return method.invoke(stock, arguments);
+                  });
+      CheckAndMutate write = CheckAndMutate.newBuilder(ROW).ifEquals(F, Q, Q).build(put(Q));
+
+      try (Table guarded = Cellguard.wrap(interruptedInReads)) {
+        assertThatThrownBy(() -> guarded.checkAndMutate(write))
+            .isInstanceOf(InterruptedIOException.class);
+      }
     }
   }
 
