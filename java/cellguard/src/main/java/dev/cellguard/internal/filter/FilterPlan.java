@@ -152,6 +152,11 @@ public final class FilterPlan {
     return ignoresValues;
   }
 
+  /** Whether it has only HBase's own classes, and any that are listed as blind. */
+  public boolean isStock() {
+    return opaqueClass == null;
+  }
+
   /** Why the filter cannot be the condition of a write to a row with an envelope, or null. */
   public @Nullable String objection() {
     return opaqueClass == null

@@ -91,6 +91,14 @@ public final class FilterReplay {
     rowRejected = filter != null && (filter.filterAllRemaining() || filter.filterRowKey(first));
   }
 
+  /** Begins the current row again, which has not been judged yet. */
+  public void restartRow(Cell first) throws IOException {
+    if (filter != null) {
+      filter.reset();
+    }
+    startRow(first);
+  }
+
   /** Returns the kept cells of the row, or of its next part, as the filter transforms them. */
   public List<Cell> apply(List<Cell> cells) throws IOException {
     List<Cell> kept = new ArrayList<>();

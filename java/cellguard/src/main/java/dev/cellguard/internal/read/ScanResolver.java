@@ -176,16 +176,17 @@ final class ScanResolver implements ScanSteps {
     }
     Result current = part.cells();
     Query origin = scan;
+    boolean usesScansFilter = filter != null;
     while (true) {
       try {
         RowResolver row =
             new RowResolver(reader, backend, plan, origin, plan.withinVersionLimit(current));
-        if (filter != null && origin == scan) {
+        if (usesScansFilter) {
           shown = shown == null ? row : shown;
           row = shown;
         }
         List<Cell> cells =
-            origin == scan
+            usesScansFilter
                 ? row.resolve(filter)
                 : row.resolveAlone(part.isWholeRow() ? filter : null);
         renewed = part.owesVersions() ? part : null;
@@ -199,8 +200,22 @@ final class ScanResolver implements ScanSteps {
           part = refresh(part, current, miss.envelope().cell());
           current = part.cells();
         }
+        usesScansFilter = usesScansFilter && part.isWholeRow() && restartRow(filter, stored);
       }
     }
+  }
+
+  /**
+   * Readies the scan's filter for a row that was read again, so that a page counts it. One that has
+   * judged the row has counted it already, and a custom one may not forget what it saw.
+   */
+  private boolean restartRow(@Nullable FilterReplay filter, Result stored) throws IOException {
+    if (filter == null || shown == null || shown.isJudged() || !plan.filter().isStock()) {
+      return false;
+    }
+    filter.restartRow(stored.rawCells()[0]);
+    shown = null;
+    return true;
   }
 
   /** A filter cannot take back what it has seen of a row, so it must not come upon these. */

@@ -136,6 +136,28 @@ class ClientFiltersTest {
   }
 
   @Test
+  void aPageCountsARowThatWasReadAgain() throws Exception {
+    try (SmallTable table = new SmallTable()) {
+      table.swept(guarded -> guarded.put(new Put(ROW).addColumn(F, Q, 1, chunked(1))));
+      table.swept(guarded -> guarded.put(new Put(ROW).addColumn(F, Q, 2, chunked(2))));
+      // Brings back the reclaimed version, which a reader finds out only when it fetches.
+      table.stock().delete(new Delete(ROW).addColumn(F, Q, 2));
+      byte[] nextRow = Bytes.add(ROW, ROW);
+      for (byte[] row : List.of(ROW, nextRow, Bytes.add(nextRow, ROW))) {
+        table.stock().put(new Put(row).addColumn(F, SMALL, SMALL));
+      }
+      Filter page =
+          new FilterList(
+              new ValueFilter(CompareOperator.NOT_EQUAL, new SubstringComparator("absent")),
+              new PageFilter(2));
+
+      assertThat(drain(table.guarded().getScanner(new Scan().setFilter(page))))
+          .map(Result::getRow)
+          .containsExactly(ROW, nextRow);
+    }
+  }
+
+  @Test
   void aComparatorThatParsesIsShownNoEnvelope() throws Exception {
     try (SmallTable table = new SmallTable()) {
       Table guarded = table.guarded();
